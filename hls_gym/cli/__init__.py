@@ -1,0 +1,28 @@
+"""The `hls-gym` command. Each module here is one subcommand, and only parses and prints."""
+
+import sys
+from typing import Any
+
+import click
+
+from hls_gym.cli.cycles import cycles
+from hls_gym.cli.doctor import doctor
+from hls_gym.cli.tune import tune
+from hls_service.errors import HlsGymError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HlsGymError as error:
+            click.echo(f"error: {error}", err=True)
+            sys.exit(1)
+
+
+@click.group(
+    cls=_Commands, commands=[tune, cycles, doctor], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="hls-gym")
+def main() -> None:
+    """Find compiler pass orders that turn C into faster circuits."""

@@ -1,0 +1,84 @@
+"""`hls-gym cycles`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from hls_gym.cli.options import json_option, program_options
+from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table
+from hls_service.hls.program import Program, Source
+from hls_service.hls.results import FunctionProfile, Report
+from hls_service.llvm.passes import split_actions
+from hls_service.service import Service
+
+_SMALLEST_SHARE = 0.005
+_OUTPUT_LINES = 5
+
+
+@click.command()
+@program_options
+@click.option("--passes", default="", metavar='"A B C"', help="Run these passes first. O3 is one of them.")
+@json_option
+def cycles(source: Source, clock_ns: float, passes: str, as_json: bool) -> None:
+    """Count a program's cycles and area, and show where the cycles go.
+
+    FILE is C, C++, LLVM IR, or a benchmark such as kernels-v0/fir.
+    """
+    with Service() as service:
+        service.start()
+        program = Program(source, clock_ns)
+        report: Report = service.observe(program, tuple(split_actions(passes)), "Report", is_last=True)
+    if as_json:
+        click.echo(json.dumps(_as_json(report)))
+        return
+    total = report.cost.cycles
+    click.echo(f"{total:,} cycles at {clock_ns:g} ns")
+    click.echo(", ".join(map(" ".join, zip(area_figures(report.cost.area), AREA_LABELS, strict=True))) + "\n")
+    print_table(("where", "cycles", "share", "times run"), _rows(report.functions, total))
+    lines = report.output.splitlines()
+    click.echo(f"The program exits with {report.exit_code}" + (" and prints:" if lines else "."))
+    for line in lines[:_OUTPUT_LINES]:
+        click.echo("  " + "".join(letter if letter.isprintable() else " " for letter in line[:200]))
+    if len(lines) > _OUTPUT_LINES:
+        click.echo(f"  ... and {len(lines) - _OUTPUT_LINES:,} more lines (see --json)")
+
+
+def _rows(functions: list[FunctionProfile], total: int) -> Iterator[tuple[str, ...]]:
+    parts = []
+    for function in functions:
+        parts.append((function.name, function.cycles, function.calls))
+        parts += [
+            (f"{'  ' * loop.depth}loop {loop.place}", loop.cycles, loop.iterations) for loop in function.loops
+        ]
+    for label, spent, runs in parts:
+        if spent >= _SMALLEST_SHARE * total:
+            yield label, f"{spent:,}", f"{spent / total:.1%}", f"{runs:,}"
+    small = [function.cycles for function in functions if 0 < function.cycles < _SMALLEST_SHARE * total]
+    if small:
+        yield f"other functions ({len(small):,})", f"{sum(small):,}", f"{sum(small) / total:.1%}", ""
+
+
+def _as_json(report: Report) -> dict[str, Any]:
+    return {
+        "cycles": report.cost.cycles,
+        "output": report.output,
+        "exit_code": report.exit_code,
+        "area": report.cost.area.as_dict(),
+        "functions": {
+            function.symbol: {
+                "cycles": function.cycles,
+                "calls": function.calls,
+                "loops": [loop._asdict() for loop in function.loops],
+            }
+            for function in report.functions
+        },
+        "blocks": {
+            function.symbol: {
+                name: {"states": block.states, "count": block.executions}
+                for name, block in function.blocks.items()
+            }
+            for function in report.functions
+        },
+    }

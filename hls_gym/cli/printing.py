@@ -1,0 +1,29 @@
+"""Tables for the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+import click
+
+from hls_service.hls.results import Area
+
+AREA_LABELS = ("LUTs", "registers", "DSPs", "memory bits", "logic area")
+
+
+def area_figures(area: Area) -> list[str]:
+    """In the order of `AREA_LABELS`."""
+    return [f"{figure:,}" for figure in area.as_dict().values()]
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A column of labels, then columns of figures. Every cell is plain text, whatever it holds."""
+    from rich import box  # slow to import, and JSON does without
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, title in enumerate(header):
+        table.add_column(title, justify="right" if position else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(table)
+    click.echo()

@@ -1,0 +1,309 @@
+"""What every environment of ours has in common: episodes of passes, and the calls of CompilerGym."""
+
+from __future__ import annotations
+
+import math
+import operator
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, TypeVar
+
+import gymnasium
+import numpy as np
+
+from hls_gym.benchmarks import (
+    Benchmark,
+    BenchmarkLike,
+    Datasets,
+    find_benchmark,
+    find_benchmarks,
+    make_benchmark,
+)
+from hls_gym.envs.info import StepInfo
+from hls_gym.envs.spaces import PassSpace
+from hls_gym.envs.state import EnvState, ValidationResult
+from hls_gym.envs.views import Observation, ObservationView, RewardView, Score, combine, look_up
+from hls_service.errors import EvaluationError, HlsGymError, InputError
+from hls_service.session import Session
+from hls_service.worker import Program
+
+Self = TypeVar("Self", bound="PassEnv")
+StepResult = tuple[Any, Any, bool, bool, dict[str, Any]]
+
+
+class PassEnv(gymnasium.Env[Any, Any], ABC):
+    """An action appends a pass. Passes run only when an observation or a reward needs their result.
+
+    A subclass names its observations and rewards, and says how a benchmark becomes a program.
+    """
+
+    OBSERVATIONS: ClassVar[Mapping[str, Observation]]
+    REWARDS: ClassVar[Mapping[str, Score]]
+    DEFAULT_BENCHMARK: ClassVar[str]
+
+    datasets = Datasets()
+    make_benchmark = staticmethod(make_benchmark)
+    action_space: PassSpace
+
+    def __init__(
+        self,
+        passes: Sequence[str],
+        observation_space: str | Sequence[str],
+        reward_space: str,
+        benchmark: BenchmarkLike | None = None,
+        benchmarks: BenchmarkLike | Iterable[BenchmarkLike] | None = None,
+        episode_length: int | None = None,
+        reward_every: int | None = None,
+        timeout: float | None = None,
+        render_mode: None = None,
+    ) -> None:
+        if benchmark is not None and benchmarks is not None:
+            raise InputError("give `benchmark` or `benchmarks`, not both.")
+        if not passes:
+            raise InputError("`passes` is empty.")
+        for name, number in (("episode_length", episode_length), ("reward_every", reward_every)):
+            if number is not None and (not isinstance(number, int | np.integer) or number < 1):
+                raise InputError(f"`{name}` must be a positive whole number or None, not {number!r}.")
+        if timeout is not None and not 0 < timeout < 1e6:
+            raise InputError(f"`timeout` must be a positive number of seconds, not {timeout!r}.")
+        self.episode_length = episode_length
+        self.reward_every = reward_every or episode_length or 1
+        self.action_space = PassSpace(passes)
+        self.actions: list[int] = []
+        self.histogram = np.zeros(len(passes), np.float32)
+        self.episode_reward = 0.0
+        self.scores_read: dict[str, float] = {}
+        self._pool = find_benchmarks(benchmarks) if benchmarks is not None else []
+        self._benchmark = self._pool[0] if self._pool else find_benchmark(benchmark or self.DEFAULT_BENCHMARK)
+        self._next_benchmark: Benchmark | None = None
+        self._is_reset = self._is_over = self._is_closed = False
+        self._score_paid = self._started = 0.0
+        self._last_observation: Any = None
+        self.observation_space = observation_space
+        self.reward_space = reward_space
+        self.session = Session(timeout)
+
+    @abstractmethod
+    def _compile(self, benchmark: Benchmark) -> Program:
+        """The benchmark's program. Raises `InputError` if this environment cannot take it."""
+
+    @abstractmethod
+    def commandline(self) -> str:
+        """A command that reproduces the current state."""
+
+    @abstractmethod
+    def commandline_to_actions(self, commandline: str) -> list[int]: ...
+
+    # Gymnasium's interface.
+
+    def reset(
+        self,
+        benchmark: BenchmarkLike | None = None,
+        *,
+        seed: int | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start an episode: on the given benchmark, on one drawn from `benchmarks`, or on the last one."""
+        super().reset(seed=seed)
+        if options:
+            if unknown := options.keys() - {"benchmark"}:
+                raise InputError(f"unknown option {min(unknown)!r}. `reset` takes only 'benchmark'.")
+            benchmark = options["benchmark"]
+        chosen = find_benchmark(benchmark) if benchmark is not None else self._next_benchmark
+        if chosen is None and self._pool:
+            chosen = self._pool[self.np_random.integers(len(self._pool))]
+        if self._is_closed:
+            self.session, self._is_closed = Session(self.session.timeout), False
+        self._next_benchmark = None
+        self.session.prepare()
+        self.session.restart(self._compile(chosen or self._benchmark))
+        self._benchmark = chosen or self._benchmark
+        self.actions, self.scores_read = [], {}
+        self.histogram.fill(0)
+        self.episode_reward = self._score_paid = 0.0
+        self._is_reset, self._is_over, self._started = True, False, time.perf_counter()
+        return self._observe(), {"benchmark": self._benchmark.uri}
+
+    def step(self, action: Any, **extras: Any) -> StepResult:
+        """Append one pass. `extras` are those of `multistep`."""
+        return self.multistep((action,), **extras)
+
+    def close(self) -> None:
+        self.session.close()
+        self._is_reset, self._is_closed = False, True
+
+    @property
+    def observation_space(self) -> gymnasium.Space[Any]:
+        """Assign a name, or a list of names, to choose what `reset` and `step` return."""
+        return self._observation_space
+
+    @observation_space.setter
+    def observation_space(self, names: str | Sequence[str]) -> None:
+        if isinstance(names, list | tuple) and names:
+            self._observation = combine(
+                {name: look_up(self.OBSERVATIONS, name, "observation") for name in names}
+            )
+        else:
+            self._observation = look_up(self.OBSERVATIONS, names, "observation")  # type: ignore[arg-type]
+        self._observation_space = self._observation.space(self)
+        self._observation_names = names
+        if self._is_reset and not self._is_over:
+            self._observe()  # a step that fails returns the observation before it
+
+    # CompilerGym's interface.
+
+    def multistep(
+        self,
+        actions: Iterable[Any],
+        observation_spaces: Sequence[str] | None = None,
+        reward_spaces: Sequence[str] | None = None,
+    ) -> StepResult:
+        """Append several passes. With `observation_spaces` or `reward_spaces`, return lists of those."""
+        if self._is_over or not self._is_reset:
+            raise gymnasium.error.ResetNeeded("no episode is running. Call `reset` first.")
+        session, before = self.session, self.session.actions
+        self._append(actions)
+        info = StepInfo()
+        info.step = (session, session.program, before, session.actions)
+        steps = len(self.actions)
+        self._is_over = steps == self.episode_length
+        reward = 0.0
+        try:
+            observation = self._observe()
+            if self._is_over or steps // self.reward_every > len(before) // self.reward_every:
+                score = self._score(self)
+                reward, self._score_paid = score - self._score_paid, score
+            if observation_spaces is not None:
+                observation = [self.observation[name] for name in observation_spaces]
+            rewards = reward if reward_spaces is None else [self.reward[name] for name in reward_spaces]
+        except EvaluationError as error:
+            info.update(error_type=error.error_type, error_details=str(error))
+            self._is_over = True
+            reward = min(0.0, -self.episode_reward) + 0.0  # what the episode had gained is taken back
+            observation = (
+                self._last_observation if observation_spaces is None else [None] * len(observation_spaces)
+            )
+            rewards = reward if reward_spaces is None else [0.0] * len(reward_spaces)
+        self.episode_reward += reward
+        return observation, rewards, self._is_over, False, info
+
+    @property
+    def observation(self) -> ObservationView:
+        return ObservationView(self)
+
+    @property
+    def reward(self) -> RewardView:
+        return RewardView(self)
+
+    @property
+    def reward_space(self) -> str:
+        """Assign a name to choose what `step` returns."""
+        return self._reward_name
+
+    @reward_space.setter
+    def reward_space(self, name: str) -> None:
+        self._score = look_up(self.REWARDS, name, "reward")
+        self._reward_name = name
+        if self._is_reset and not self._is_over and self._score_paid:
+            self._score_paid = self.episode_reward = self._score(self)
+
+    @property
+    def benchmark(self) -> Benchmark:
+        """That of the current episode. An assignment takes effect at the next `reset`."""
+        return self._benchmark if self._is_reset else self._next_benchmark or self._benchmark
+
+    @benchmark.setter
+    def benchmark(self, benchmark: BenchmarkLike) -> None:
+        self._next_benchmark = find_benchmark(benchmark)
+
+    @property
+    def in_episode(self) -> bool:
+        return self._is_reset and not self._is_over
+
+    @property
+    def episode_walltime(self) -> float:
+        return time.perf_counter() - self._started if self._is_reset else 0.0
+
+    @property
+    def state(self) -> EnvState:
+        return EnvState(self.benchmark.uri, self.commandline(), self.episode_reward, self.episode_walltime)
+
+    def fork(self: Self) -> Self:
+        """An independent environment in the same state. It shares our worker, and copies no IR yet."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin.session, twin.histogram = self.session.fork(), self.histogram.copy()
+        twin.actions, twin.scores_read = list(self.actions), dict(self.scores_read)
+        twin._np_random = self.np_random.spawn(1)[0] if self._pool else None
+        return twin
+
+    def apply(self, state: EnvState) -> None:
+        """Start an episode and bring it to this state."""
+        actions = self.commandline_to_actions(state.commandline)
+        self.reset(state.benchmark)
+        for action in actions:
+            if "error_type" in (info := self.step(action)[-1]):
+                raise EvaluationError(info["error_details"])
+
+    def validate(self, state: EnvState | None = None) -> ValidationResult:
+        """Replay a state (by default our own) aside, and check the program's output and the reward."""
+        state = state or self.state
+        with self.fork() as replay:
+            try:
+                replay.apply(state)
+                replay._score(replay)  # which runs the program
+            except HlsGymError as error:
+                return ValidationResult(state, (str(error),))
+            except gymnasium.error.ResetNeeded:
+                return ValidationResult(state, (f"an episode has only {self.episode_length} steps.",))
+        if state.reward is None or math.isclose(
+            state.reward, replay.episode_reward, rel_tol=1e-6, abs_tol=1e-9
+        ):
+            return ValidationResult(state)
+        return ValidationResult(state, (f"the reward is {replay.episode_reward}, not {state.reward}.",))
+
+    # For observations, rewards and subclasses.
+
+    def require_reset(self) -> None:
+        if not self._is_reset:
+            raise gymnasium.error.ResetNeeded("there is no program yet. Call `reset` first.")
+
+    def ask(self, name: str) -> Any:
+        """The back end's observation of the current state."""
+        self.require_reset()
+        return self.session.observe(name, self._is_over)
+
+    def _append(self, actions: Iterable[Any]) -> None:
+        names = self.action_space.names
+        numbers = [
+            action if type(action) is int and 0 <= action < len(names) else self._number(action)
+            for action in actions
+        ]
+        if self.episode_length and len(self.actions) + len(numbers) > self.episode_length:
+            raise InputError(f"an episode has only {self.episode_length} steps. Raise `episode_length`.")
+        for number in numbers:
+            self.histogram[number] += 1
+            self.session.apply((names[number],))
+        self.actions += numbers
+
+    def _number(self, action: Any) -> int:
+        try:
+            number = self.action_space[action] if isinstance(action, str) else operator.index(action)
+        except TypeError:
+            number = -1
+        if not 0 <= number < len(self.histogram):
+            raise InputError(f"an action is a number from 0 to {len(self.histogram) - 1}, not {action!r}.")
+        return number
+
+    def _observe(self) -> Any:
+        value, to_space = self._observation.compute(self), self._observation.to_space
+        self._last_observation = to_space(value) if to_space else value
+        return self._last_observation
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_observation"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.observation_space = self._observation_names

@@ -1,0 +1,154 @@
+"""`hls-legup-v0`: fewer cycles for C that is turned into a circuit."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+
+from hls_gym.benchmarks import Benchmark
+from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.envs.base import PassEnv
+from hls_gym.envs.spaces import StringSpace
+from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score
+from hls_service.errors import InputError
+from hls_service.hls.program import DEFAULT_CLOCK_NS, Program, Source, check_clock
+from hls_service.hls.results import Area
+from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, split_actions
+
+_AREA_KEYS = tuple(Area(0, 0, 0, 0).as_dict())
+
+
+def _cycles(env: HlsEnv) -> int:
+    return env.ask("Cost").cycles
+
+
+def _cycles_after(env: HlsEnv, *actions: str) -> int:
+    return env.session.observe_other(env.session.program, actions, "Cost").cycles
+
+
+def _cycles_saved(env: HlsEnv) -> float:
+    return float(_cycles_after(env) - _cycles(env))
+
+
+def _share_saved(env: HlsEnv) -> float:
+    return _cycles_saved(env) / _cycles_after(env)
+
+
+def _share_of_o3(env: HlsEnv) -> float:
+    return score_against_o3(_cycles_after(env), _cycles_after(env, "O3"), _cycles(env))
+
+
+def score_against_o3(unoptimised: int, o3: int, cycles: int) -> float:
+    """Cycles saved, as a share of what -O3 saves.
+
+    If -O3 saves less than a tenth, whatever lies beyond it or below zero is counted in tenths of the
+    unoptimised count. So the score cannot explode or change sign.
+
+    >>> score_against_o3(1000, 400, 100), score_against_o3(1000, 999, 899), score_against_o3(1000, 1200, 900)
+    (1.5, 2.0, 1.0)
+    """
+    saved, saved_by_o3 = unoptimised - cycles, max(unoptimised - o3, 0)
+    shared = min(max(saved, 0), saved_by_o3)
+    return shared / max(saved_by_o3, 1) + (saved - shared) / max(saved_by_o3, unoptimised / 10)
+
+
+def _count_space(_env: object = None) -> spaces.Box:
+    return spaces.Box(0, 1 << 62, (), np.int64)
+
+
+def _count(compute: Any) -> Observation:
+    return Observation(_count_space, compute, np.array)
+
+
+@lru_cache(1024)
+def _latest_compile(source: Source, clock_ns: float) -> list[Program]:
+    return [Program(source, clock_ns)]
+
+
+class HlsEnv(PassEnv):
+    """By default the base strategy: AutoPhase's 45 passes, their histogram, 45 steps and one reward.
+
+    >>> with HlsEnv(benchmark="kernels-v0/crc32") as env:
+    ...     _ = env.reset()
+    ...     _ = env.step(env.action_space["mem2reg"])
+    ...     env.observation["Cycles"] < env.observation["CyclesO0"]
+    True
+
+    docs/environment.md lists every setting, observation and reward.
+    """
+
+    OBSERVATIONS: ClassVar[dict[str, Observation]] = {
+        **ACTION_OBSERVATIONS,
+        "Ir": Observation(lambda _: StringSpace(), lambda env: env.ask("Ir")),
+        "Cycles": _count(_cycles),
+        "CyclesO0": _count(_cycles_after),
+        "CyclesO3": _count(lambda env: _cycles_after(env, "O3")),
+        "Area": Observation(
+            lambda _: spaces.Dict({key: _count_space() for key in _AREA_KEYS}),
+            lambda env: env.ask("Cost").area.as_dict(),
+            lambda area: {key: np.array(figure) for key, figure in area.items()},
+        ),
+    }
+    REWARDS: ClassVar[dict[str, Score]] = {
+        "Cycles": _cycles_saved,
+        "CyclesNorm": _share_saved,
+        "CyclesO3": _share_of_o3,
+    }
+    DEFAULT_BENCHMARK = "benchmark://kernels-v0/fir"
+
+    def __init__(
+        self,
+        *,
+        passes: str | Sequence[str] = AUTOPHASE_PASSES,
+        observation_space: str | Sequence[str] = "ActionHistogram",
+        reward_space: str = "CyclesNorm",
+        episode_length: int | None = 45,
+        clock_ns: float = DEFAULT_CLOCK_NS,
+        **settings: Any,
+    ) -> None:
+        self.clock_ns = check_clock(clock_ns)
+        names = (
+            split_actions(passes)
+            if isinstance(passes, str)
+            else [name.strip().lstrip("-") for name in passes]
+        )
+        self._unchecked = tuple(name for name in names if name not in KNOWN_ACTIONS)
+        super().__init__(names, observation_space, reward_space, episode_length=episode_length, **settings)
+
+    def _compile(self, benchmark: Benchmark) -> Program:
+        latest = _latest_compile(benchmark.source, self.clock_ns)
+        if not latest[0].is_current():
+            latest[0] = Program(benchmark.source, self.clock_ns)
+        # Whatever is wrong with the program or with a pass name shows now, not at the episode's end.
+        self.session.observe_other(latest[0], self._unchecked, "Parse")
+        return latest[0]
+
+    def commandline(self) -> str:
+        clock = [] if self.clock_ns == DEFAULT_CLOCK_NS else ["--clock-ns", repr(self.clock_ns)]
+        passes = " ".join(self.session.actions)
+        return shlex.join(["hls-gym", "cycles", self.benchmark.uri, *clock, "--passes", passes])
+
+    def commandline_to_actions(self, commandline: str) -> list[int]:
+        """Takes what `commandline` returns, or a bare list of passes."""
+        if "--passes" in commandline:
+            try:
+                words = shlex.split(commandline)
+                commandline = words[words.index("--passes") + 1]
+            except (ValueError, IndexError):
+                raise InputError(f"cannot find the passes in {commandline!r}.") from None
+        return [self.action_space[name] for name in split_actions(commandline)]
+
+    def write_ir(self, path: PathLike) -> Path:
+        """Write the current IR as text."""
+        Path(path).write_text(self.ask("Ir"), encoding="utf-8")
+        return Path(path)
+
+    def write_bitcode(self, path: PathLike) -> Path:
+        Path(path).write_bytes(self.ask("Bitcode"))
+        return Path(path)

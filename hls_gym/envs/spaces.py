@@ -1,0 +1,50 @@
+"""The Gymnasium spaces that Gymnasium does not have."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gymnasium import spaces
+
+from hls_service.errors import InputError
+
+
+class PassSpace(spaces.Discrete):  # type: ignore[type-arg]
+    """Numbers that index a table of passes.
+
+    >>> PassSpace(["mem2reg", "gvn"])["gvn"]
+    1
+    """
+
+    def __init__(self, passes: Sequence[str]) -> None:
+        super().__init__(len(passes))
+        self.names = list(passes)
+        self.flags = [f"-{name}" for name in passes]
+
+    def __getitem__(self, name: str) -> int:
+        """The number of a pass, with or without its dash."""
+        if name.lstrip("-") not in self.names:
+            raise InputError(f"{name!r} is not one of this environment's actions. Add it with `passes=`.")
+        return self.names.index(name.lstrip("-"))
+
+
+class StringSpace(spaces.Space[str]):
+    """Any text, of any length."""
+
+    def __init__(self) -> None:
+        super().__init__(dtype=str)
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        return self.np_random.bytes(8).hex()
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, StringSpace)
+
+    def __repr__(self) -> str:
+        return "StringSpace()"

@@ -1,0 +1,81 @@
+"""The files that a tuning run leaves."""
+
+import itertools
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hls_gym.search.tuner import TuneResult
+from hls_service.errors import InputError
+from hls_service.hls.results import AREA_MODEL_VERSION, TIMING_MODEL_VERSION
+from hls_service.llvm.toolchain import find_toolchain
+
+FORMAT_VERSION = 1
+FILES = ("optimised.ll", "passes.txt", "result.json")
+
+
+def summary(result: TuneResult, settings: dict[str, Any]) -> dict[str, Any]:
+    """The contents of result.json."""
+    return {
+        "format": FORMAT_VERSION,
+        "cycles_o0": result.unoptimised.cycles,
+        "cycles_o3": result.o3.cycles,
+        "cycles": result.tuned.cycles,
+        "area_o0": result.unoptimised.area.as_dict(),
+        "area_o3": result.o3.area.as_dict(),
+        "area": result.tuned.area.as_dict(),
+        "area_ratio": result.area_ratio,
+        "evaluations": result.evaluations,
+        "interrupted": result.interrupted,
+        "passes": list(result.passes),
+        **settings,
+        "llvm": find_toolchain().version,
+        "timing_model": TIMING_MODEL_VERSION,
+        "area_model": AREA_MODEL_VERSION,
+    }
+
+
+def unused_folder(stem: str) -> Path:
+    """`fir-tuned`, or else `fir-tuned-2` and so on: an earlier result may be the better one."""
+    names = itertools.chain([f"{stem}-tuned"], (f"{stem}-tuned-{number}" for number in itertools.count(2)))
+    return next(Path(name) for name in names if not os.path.lexists(name))
+
+
+def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any time is spent, a folder that the results cannot or must not go to."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+        raise InputError(
+            f"cannot write to {folder}: {existing} is not a writable folder. Choose another with -o."
+        )
+    targets = {(folder / name).resolve() for name in FILES}
+    for path in inputs:
+        if path.resolve() in targets:
+            raise InputError(f"the results would overwrite {path}. Choose another folder with -o.")
+
+
+def write_results(folder: Path, result: TuneResult, settings: dict[str, Any]) -> None:
+    """No earlier file is replaced until all the new ones are complete."""
+    texts = (
+        result.ir,
+        " ".join(result.passes) + "\n",
+        json.dumps(summary(result, settings), indent=1) + "\n",
+    )
+    drafts = [folder / f".{name}.{os.getpid()}" for name in FILES]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            for draft, text in zip(drafts, texts, strict=True):
+                draft.write_text(text, encoding="utf-8")
+            for draft, name in zip(drafts, FILES, strict=True):
+                draft.replace(folder / name)
+        finally:
+            for draft in drafts:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        passes = " ".join(result.passes)
+        raise InputError(
+            f"cannot write to {folder}: {error.strerror}. The passes found were: {passes}"
+        ) from None

@@ -1,0 +1,198 @@
+"""Finds the passes that give a program the fewest cycles within a bound on its area."""
+
+import contextlib
+import math
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import TimeoutError as OutOfTime
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hls_gym.benchmarks import BenchmarkLike, find_benchmark
+from hls_gym.search.evolution import Actions, Candidate, Evolution, Fitness
+from hls_gym.search.phrases import PHRASES, STARTS
+from hls_gym.search.shorten import shorten
+from hls_service.errors import EvaluationError, InputError
+from hls_service.hls.program import DEFAULT_CLOCK_NS, Program, Source
+from hls_service.hls.results import Cost
+from hls_service.service import Service
+
+DEFAULT_SECONDS = 20.0
+DEFAULT_MAX_AREA = 1.5
+
+_O3: Actions = ("O3",)
+_MAX_IN_FLIGHT = 128
+_GRACE_SECONDS = 3.0  # for shortening, once the time is up or after Ctrl-C
+
+
+class Progress(NamedTuple):
+    done: float  # from 0 to 1
+    evaluations: int
+    cycles_o3: int
+    cycles: int
+
+
+@dataclass(frozen=True)
+class TuneResult:
+    unoptimised: Cost
+    o3: Cost
+    tuned: Cost
+    passes: Actions
+    ir: str
+    evaluations: int
+    interrupted: bool
+
+    @property
+    def area_ratio(self) -> float:
+        return self.tuned.area.logic / self.o3.area.logic
+
+
+def tune(
+    benchmark: BenchmarkLike | Source,
+    *,
+    seconds: float | None = None,
+    evaluations: int | None = None,
+    seed: int = 0,
+    max_area: float = DEFAULT_MAX_AREA,
+    clock_ns: float = DEFAULT_CLOCK_NS,
+    jobs: int | None = None,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+) -> TuneResult:
+    """Search on all cores, for some seconds or for a number of evaluations. Ctrl-C ends the search early.
+
+    The same seed and number of evaluations give the same result, on any number of cores.
+
+    >>> result = tune("kernels-v0/fir", evaluations=20)
+    >>> result.tuned.cycles <= result.o3.cycles
+    True
+    """
+    _check_settings(seconds, evaluations, max_area, jobs)
+    jobs = min(jobs or len(os.sched_getaffinity(0)), evaluations or _MAX_IN_FLIGHT, _MAX_IN_FLIGHT)
+    source = benchmark if isinstance(benchmark, Source) else find_benchmark(benchmark).source
+    # The service closes first, which ends any evaluation that the threads would wait for.
+    with ThreadPoolExecutor(jobs) as threads, Service() as service:
+        service.start(jobs)
+        tuner = _Tuner(service, threads, jobs, Program(source, clock_ns), max_area)
+        interrupted = False
+        deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
+        try:
+            tuner.search(Evolution(PHRASES, STARTS, seed), evaluations or math.inf, deadline, on_progress)
+        except KeyboardInterrupt:
+            interrupted, deadline = True, time.monotonic()
+        try:
+            tuner.shorten(deadline + _GRACE_SECONDS)
+        except KeyboardInterrupt:
+            interrupted = True
+        cost, passes = tuner.best
+        ir = service.observe(tuner.program, passes, "Ir", is_last=True)
+        return TuneResult(tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted)
+
+
+def _check_settings(
+    seconds: float | None, evaluations: int | None, max_area: float, jobs: int | None
+) -> None:
+    if seconds is not None and evaluations is not None:
+        raise InputError("give a number of seconds or of evaluations, not both.")
+    for name, number in (("seconds", seconds), ("evaluations", evaluations), ("jobs", jobs)):
+        if number is not None and not 0 < number < math.inf:
+            raise InputError(f"the number of {name} must be positive, not {number}.")
+    if not max_area >= 1:
+        raise InputError(f"the area bound must be at least 1, which is -O3's own area, not {max_area}.")
+
+
+class _Tuner:
+    def __init__(
+        self, service: Service, threads: ThreadPoolExecutor, jobs: int, program: Program, max_area: float
+    ) -> None:
+        self.service, self.threads, self.jobs, self.program = service, threads, jobs, program
+        self.unoptimised: Cost = service.observe(program, (), "Cost")
+        start = time.monotonic()
+        try:
+            self.o3: Cost = service.observe(program, _O3, "Cost", checkpoint=1, is_last=True)
+        except EvaluationError as error:
+            raise InputError(f"cannot tune a program that -O3 breaks: {error}") from None
+        self.o3_seconds = time.monotonic() - start
+        self.max_logic = max_area * self.o3.area.logic
+        self.best = self.o3, _O3
+        self.evaluations = 0
+        self.timeout: float | None = None
+
+    def search(
+        self, evolution: Evolution, limit: float, deadline: float, on_progress: Callable[[Progress], None]
+    ) -> None:
+        """Results are taken in the order of proposal, at a fixed lag, so timing has no say in the outcome."""
+        if deadline < math.inf:  # a timed search need not be repeatable, and cannot afford to wait out a hang
+            self.timeout = 1 + 50 * self.o3_seconds
+        for cost, actions in ((self.unoptimised, ()), (self.o3, _O3)):
+            self._learn(evolution, actions, cost)
+        start = time.monotonic()
+        running: deque[tuple[Actions, Future[Cost | None]]] = deque()
+        try:
+            while self.evaluations < limit:
+                lag = min(4 + self.evaluations // 16, _MAX_IN_FLIGHT)
+                while len(running) < min(lag, limit - self.evaluations):
+                    candidate = evolution.propose()
+                    running.append((candidate.actions, self.threads.submit(self._evaluate, candidate)))
+                now = time.monotonic()
+                # Leave time for shortening: about two evaluations for each pass of the best list.
+                reserve = 2 * len(self.best[1]) * (now - start) / max(self.evaluations, 20)
+                if now + reserve >= deadline:
+                    return
+                if wait([running[0][1]], timeout=0.1).done:
+                    actions, future = running.popleft()
+                    if cost_found := future.result():
+                        self._learn(evolution, actions, cost_found)
+                    self.evaluations += 1
+                done = max(self.evaluations / limit, (now - start) / (deadline - start))
+                on_progress(Progress(done, self.evaluations, self.o3.cycles, self.best[0].cycles))
+        finally:
+            for _, future in running:
+                future.cancel()
+
+    def shorten(self, deadline: float) -> None:
+        costs: dict[Actions, Cost] = {}
+
+        def no_worse(candidates: list[Candidate]) -> list[bool]:
+            timeout = None if deadline == math.inf else deadline - time.monotonic()
+            found = list(self.threads.map(self._evaluate, candidates, timeout=timeout))
+            costs.update(
+                {candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost}
+            )
+            best = self._fitness(self.best[0])
+            return [cost is not None and self._fits(cost) and self._fitness(cost) <= best for cost in found]
+
+        with contextlib.suppress(OutOfTime):
+            for actions in shorten(self.best[1], no_worse):
+                self.best = costs[actions], actions
+
+    def _evaluate(self, candidate: Candidate) -> Cost | None:
+        try:
+            return self.service.observe(
+                self.program,
+                candidate.actions,
+                "Cost",
+                candidate.inherited,
+                is_last=True,
+                timeout=self.timeout,
+            )
+        except EvaluationError:
+            return None
+
+    def _learn(self, evolution: Evolution, actions: Actions, cost: Cost) -> None:
+        evolution.tell(actions, self._fitness(cost))
+        best_cost, best_actions = self.best
+        if self._fits(cost) and (self._fitness(cost), len(actions)) < (
+            self._fitness(best_cost),
+            len(best_actions),
+        ):
+            self.best = cost, actions
+
+    def _fits(self, cost: Cost) -> bool:
+        return cost.area.logic <= self.max_logic
+
+    def _fitness(self, cost: Cost) -> Fitness:
+        """A circuit that is too large is no answer, but it may lead to one, so it only pays a penalty."""
+        return cost.cycles * max(1.0, cost.area.logic / self.max_logic) ** 3, cost.area.logic

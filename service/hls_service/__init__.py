@@ -1,0 +1,1 @@
+"""The compilers behind hls-gym. Nothing here knows of Gymnasium."""

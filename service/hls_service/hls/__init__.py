@@ -1,0 +1,1 @@
+"""The built-in HLS back end: lowering, scheduling, interpreting and area."""

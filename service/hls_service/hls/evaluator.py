@@ -1,0 +1,112 @@
+"""Answers questions about the states of one program. This is what a worker runs."""
+
+import hashlib
+from collections import OrderedDict
+from typing import Any
+
+from hls_service.errors import EvaluationError, InputError, Miscompile
+from hls_service.hls.circuit import Circuit, build_circuit
+from hls_service.hls.frontend import whole_program
+from hls_service.hls.interpreter.assemble import assemble
+from hls_service.hls.interpreter.run import Fault, Run, fingerprint, run
+from hls_service.hls.program import Program
+from hls_service.hls.report import make_report
+from hls_service.hls.synthesisable import located
+from hls_service.llvm.module import Module
+from hls_service.llvm.states import Actions, States, check_actions
+
+MAX_OPERATIONS = 2_000_000_000
+MAX_SIZE = 2_000_000  # instructions and constants
+_REMEMBERED_RUNS = 128
+
+
+class Evaluator:
+    def __init__(self, program: Program) -> None:
+        """Load and run the unoptimised program. Whatever is wrong with it is an `InputError`."""
+        self._bitcode = whole_program(program.units)
+        self._clock_ns = program.clock_ns
+        self._states: States | None = None
+        self._runs: OrderedDict[bytes, Run] = OrderedDict()
+        self._max_size, self._fuel = MAX_SIZE, MAX_OPERATIONS
+        self._expected: Run | None = None
+        try:
+            with self.states.take(()) as module:
+                _, self._expected = self._measure(module)
+                self._size = self.states.original.size = module.size
+        except EvaluationError as error:
+            self.release()
+            raise InputError(str(error)) from None
+        self._max_size = min(MAX_SIZE, 100_000 + 50 * self._size)
+        self._fuel = 1_000_000 + 20 * self._expected.operations
+
+    @property
+    def states(self) -> States:
+        if self._states is None:
+            self._states = States(self._bitcode)
+        return self._states
+
+    @property
+    def footprint(self) -> int:
+        """A measure of the memory that `release` would free."""
+        return self._states.footprint + self._states.original.size if self._states else 0
+
+    def release(self) -> None:
+        """Free all that can be made again."""
+        if self._states:
+            self._states.close()
+        self._states = None
+        self._runs.clear()
+
+    def observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
+        """The Cost, Report, Ir, Bitcode or Digest of the state after `actions`, or whether they Parse.
+
+        Unless `is_last`, more actions will follow. For `checkpoint`, see `States.take`.
+        """
+        states = self.states
+        check_actions(actions, states.original.triple)
+        if name == "Parse":
+            return True
+        module = states.take_named() if name == "Report" and not actions else states.take(actions, checkpoint)
+        try:
+            if name in ("Cost", "Report") and (is_last or not actions):
+                return self._evaluate(name, module)
+            with states.copy(module) as copy:  # later passes must not see what lowering does
+                return self._evaluate(name, copy)
+        finally:
+            if is_last:
+                states.drop(module)
+            else:
+                states.keep(actions, module)
+
+    def _evaluate(self, name: str, module: Module) -> Any:
+        if name in ("Cost", "Report"):
+            circuit, result = self._measure(module)
+            return circuit.cost(result) if name == "Cost" else make_report(module.context, circuit, result)
+        module.renumber_symbols()
+        if name == "Bitcode":
+            return module.bitcode()
+        return module.text() if name == "Ir" else hashlib.sha256(module.text().encode()).digest()
+
+    def _measure(self, module: Module) -> tuple[Circuit, Run]:
+        circuit = build_circuit(module, self._clock_ns, self._max_size)
+        executable = assemble(circuit.ir, circuit.roles, circuit.live, circuit.top)
+        key = fingerprint(executable) + len(circuit.ir.blocks).to_bytes(4, "little")
+        if key not in self._runs:
+            try:
+                result = run(circuit.ir, executable, self._fuel)
+            except Fault as fault:
+                raise Miscompile(located(circuit.ir, fault.instructions, str(fault))) from None
+            self._runs[key] = self._checked(result)
+            if len(self._runs) > _REMEMBERED_RUNS:
+                self._runs.popitem(last=False)
+        self._runs.move_to_end(key)
+        return circuit, self._runs[key]
+
+    def _checked(self, result: Run) -> Run:
+        expected = self._expected or result
+        if (result.output, result.exit_code) != (expected.output, expected.exit_code):
+            raise Miscompile(
+                "the passes changed the program's output or exit value. Either LLVM is wrong, or the program "
+                "has undefined behaviour, such as a signed overflow or an uninitialised variable."
+            )
+        return result._replace(output=expected.output)  # one copy serves all remembered runs

@@ -1,0 +1,109 @@
+"""The interpreter's instruction set, and the executable that the assembler hands to it.
+
+A register holds 64 bits. An integer is kept zero-extended and a float as its bit pattern; anything wider,
+and a struct or vector, takes consecutive registers, in the layout that it has in memory. A pointer holds
+its address in the low half and the number of its object in the high half, so an access is checked against
+the object that the pointer came from, however far it has strayed.
+
+Every function has registers of its own, and every alloca one place in memory, as in the circuit.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from hls_service.jit import Array, table
+
+
+class Code(IntEnum):
+    """`to` is the result's register, `a` and `b` the operands', and `k` masks the result."""
+
+    MOVE = 0
+    ADD = 1
+    SUB = 2
+    MUL = 3
+    AND = 4
+    OR = 5
+    XOR = 6
+    SHL = 7
+    LSHR = 8
+    # In these, `c` is 64 less the operands' width.
+    ASHR = 9
+    DIVIDE = 10  # `d` is the IR's opcode
+    SEXT = 11
+    EQ = 12
+    NE = 13
+    ULT = 14
+    ULE = 15
+    SLT = 16
+    SLE = 17
+    INDEX = 18  # the pointer a, plus b * d + k
+
+    SELECT = 19  # a if c else b, of `d` registers
+    LOCATE = 20  # the address in a, as a pointer
+    LOAD8 = 21
+    LOAD16 = 22
+    LOAD32 = 23
+    LOAD64 = 24
+    LOAD_POINTER = 25
+    STORE8 = 26  # b, to the address a
+    STORE16 = 27
+    STORE32 = 28
+    STORE64 = 29
+    ACCESS = 30  # any other size: `c` bits, and `d` is Op.LOAD, Op.STORE, or Op.GLOBAL to initialise
+
+    # In the next three, `d` is the IR's opcode and `c` the operands' width.
+    FLOAT = 31  # `k` is the result's width, or the predicate
+    CONVERT = 32  # between a float and an integer; likewise
+    WIDE = 33  # likewise
+    COPY_BITS = 34  # `c` bits of a, from bit `k`, into `to` at bit `d`
+    ELEMENT = 35  # `c` bits, at element b of a vector that has `k`
+
+    # Each of these ends the block numbered `c`, which takes `k` operations.
+    JUMP = 36  # to `to`
+    BRANCH = 37  # to `to` if a, else to `b`
+    SWITCH = 38  # on a, of `d` registers, with `b` OPERAND rows for its cases; by default to `to`
+    RETURN = 39  # a, of `d` registers
+
+    GOTO = 40  # within an edge between blocks
+    CALL = 41  # from block `c` to `b`, for a result of `d` registers
+    HOST = 42  # from block `c`: the role `d`, with `b` OPERAND rows
+    OPERAND = 43  # a, which is `c` bits of the kind `d`; in a switch, the case that goes to `to`
+    UNREACHABLE = 44
+    HALT = 45  # with the result in a
+
+
+class Stop(IntEnum):
+    """Why a run ended."""
+
+    RUNNING = 0
+    FINISHED = 1
+    OUT_OF_BOUNDS = 2
+    READ_ONLY = 3
+    DIVISION_BY_ZERO = 4
+    OUT_OF_FUEL = 5
+    UNREACHABLE = 6
+    ABORTED = 7
+    BAD_FORMAT = 8
+    TOO_MUCH_OUTPUT = 9
+
+
+INSTRUCTION = np.dtype(
+    [*((name, np.uint32) for name in ("code", "to", "a", "b", "c", "d")), ("k", np.uint64)]
+)
+# `place` is where the bytes are in the machine's memory. `writable` is the size, or 0 for a constant.
+OBJECT = table("address", "size", "writable", "place")
+
+# Objects start on a page and have an empty page on either side, so an address that was stored in memory
+# or cast to an integer tells its object even if it is a little outside.
+PAGE_BITS = 12
+ADDRESS_MASK = 0xFFFFFFFF
+
+
+class Executable(NamedTuple):
+    code: Array
+    registers: Array  # with the constants in place
+    objects: Array  # the first is the null object, of size 0
+    pages: Array  # the object of each page of addresses
+    origins: Array  # the IR value behind each instruction

@@ -1,0 +1,87 @@
+"""Gives every value its registers, and every variable its memory."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hls_service.hls.interpreter.bytecode import OBJECT, PAGE_BITS
+from hls_service.jit import Array, Row, entry, jit
+from hls_service.llvm.ir import IR, READ_ONLY, Op
+
+_FIRST_PAGE = 16  # null, with any likely offset, is no address
+_FUNCTION_ADDRESSES = 0xF000_0000  # programs may compare them, but never call or read them
+
+
+class Layout(NamedTuple):
+    homes: Array  # each value's first register
+    registers: Array
+    objects: Array
+    pages: Array
+
+
+def lay_out(ir: IR, live: Array) -> Layout:
+    homes = np.zeros(len(ir.values), np.int64)
+    registers, objects, pages = _assign_registers(ir.values, live, len(ir.words), homes)
+    layout = Layout(
+        homes, np.zeros(registers, np.uint64), np.zeros(objects, OBJECT), np.zeros(pages, np.int32)
+    )
+    layout.registers[: len(ir.words)] = ir.words
+    _fill(ir.values, live, layout)
+    return layout
+
+
+@jit
+def width(value: Row) -> int:
+    """How many registers a value takes."""
+    return (value.bits + 63) // 64
+
+
+@jit
+def _pages(value: Row) -> int:
+    return (value.detail >> PAGE_BITS) + 3
+
+
+@entry
+def _assign_registers(values: Array, live: Array, words: int, homes: Array) -> tuple[int, int, int]:
+    """Returns how many registers, objects and pages there are."""
+    zeros, objects, pages = 1, 1, _FIRST_PAGE
+    for index, value in enumerate(values):
+        if live[index] and value.op != Op.ZERO:
+            zeros = max(zeros, width(value) if value.op < Op.FUNCTION else 0)
+    # All zero constants share their registers, and a large initialiser of zeros needs none.
+    taken = words + zeros
+    for index, value in enumerate(values):
+        if value.op == Op.WORDS:
+            homes[index] = value.detail
+        elif value.op == Op.ZERO or not (live[index] or value.op == Op.FUNCTION):
+            homes[index] = words
+        else:
+            homes[index] = taken
+            taken += 2 * width(value) if value.op == Op.PHI else max(width(value), 1)  # a phi has a spare
+            if value.op == Op.GLOBAL or value.op == Op.ALLOCA:
+                objects, pages = objects + 1, pages + _pages(value)
+    return taken + 1, objects, pages
+
+
+@entry
+def _fill(values: Array, live: Array, layout: Layout) -> None:
+    from_page, number, place = _FIRST_PAGE, 1, 0
+    for index, value in enumerate(values):
+        home = layout.homes[index]
+        if value.op == Op.FUNCTION:
+            layout.registers[home] = _FUNCTION_ADDRESSES + 16 * value.detail
+        elif live[index] and value.op == Op.SCALAR:
+            layout.registers[home] = value.detail
+        elif live[index] and (value.op == Op.GLOBAL or value.op == Op.ALLOCA):
+            variable = layout.objects[number]
+            variable.address, variable.place = (from_page + 1) << PAGE_BITS, place
+            variable.size = value.detail
+            variable.writable = 0 if value.flags & READ_ONLY else value.detail
+            layout.registers[home] = number << 32 | variable.address
+            for page in range(from_page, from_page + _pages(value)):
+                layout.pages[page] = number
+            from_page, number, place = (
+                from_page + _pages(value),
+                number + 1,
+                place + ((value.detail + 7) & -8),
+            )

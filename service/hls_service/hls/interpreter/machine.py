@@ -1,0 +1,48 @@
+"""The state of a run, and the checks on its memory."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, PAGE_BITS
+from hls_service.jit import Array, jit, table
+
+# `pc` and `depth` tell where the run ended; `printed` counts the bytes of output.
+STATUS = table("pc", "depth", "fuel", "printed", "exit_code")
+# For each block: how often it ran, and how many real calls it made.
+TALLY = table("executions", "calls")
+
+
+class Machine(NamedTuple):
+    code: Array
+    registers: Array
+    limbs: Array  # the registers again, as 32-bit halves
+    scratch: int  # the first register that belongs to no value
+    objects: Array  # here `place` is an address of this process
+    pages: Array
+    stack: Array  # the CALL instructions in progress
+    tallies: Array
+    output: Array
+    status: Array
+
+
+@jit
+def locate(pages: Array, address: np.uint64) -> np.uint64:
+    """An address as a pointer into the object that it lies in or beside."""
+    low = np.int64(address) & ADDRESS_MASK
+    page = low >> PAGE_BITS
+    return np.uint64(np.int64(pages[np.uint64(page)]) << 32 | low if page < len(pages) else low)
+
+
+@jit
+def place(objects: Array, pointer: np.uint64, size: int, writes: bool) -> int:
+    """Where the bytes at a pointer are in this process, or 0 if they are not all in its object."""
+    variable = objects[pointer >> np.uint64(32)]
+    offset = (np.int64(pointer) - variable.address) & ADDRESS_MASK
+    return variable.place + offset if offset + size <= (variable.writable if writes else variable.size) else 0
+
+
+@jit
+def with_object(pages: Array, pointer: np.uint64) -> np.uint64:
+    """A pointer that was made by arithmetic on null, or passed as an integer, has no object yet."""
+    return pointer if pointer >> np.uint64(32) else locate(pages, pointer)

@@ -1,0 +1,110 @@
+"""Runs an executable on a fresh machine, and says how that went."""
+
+import hashlib
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hls_service.hls.interpreter import printing, wide
+from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, Code, Executable, Stop
+from hls_service.hls.interpreter.execute import execute
+from hls_service.hls.interpreter.machine import STATUS, TALLY, Machine
+from hls_service.jit import Array
+from hls_service.llvm.ir import IR
+
+MAX_OUTPUT_BYTES = 16 << 20
+
+_FAULTS = {
+    Stop.READ_ONLY: "this writes to a constant. Copy it into an array first.",
+    Stop.DIVISION_BY_ZERO: "division by zero. Check the divisor first.",
+    Stop.UNREACHABLE: "the program gets to code that must never run. Is a `return` missing?",
+    Stop.ABORTED: "an assertion fails, or the program aborts. Its test data must let it finish.",
+    Stop.BAD_FORMAT: "printf's format does not fit its arguments, or has an unknown conversion.",
+    Stop.TOO_MUCH_OUTPUT: f"the output passes the limit of {MAX_OUTPUT_BYTES >> 20} MB. Is this loop endless?",
+}
+
+
+class Run(NamedTuple):
+    output: bytes
+    exit_code: int
+    operations: int
+    tallies: Array  # for each block
+
+
+class Fault(Exception):
+    """The program did something that it must not."""
+
+    def __init__(self, message: str, instructions: list[int]) -> None:
+        super().__init__(message)
+        self.instructions = instructions  # the one at fault, then the calls that led to it
+
+
+def fingerprint(executable: Executable) -> bytes:
+    """Equal for executables whose runs are equal."""
+    digest = hashlib.sha256(executable.code.data)
+    digest.update(executable.registers.data)
+    digest.update(executable.objects.data)
+    return digest.digest()
+
+
+def run(ir: IR, executable: Executable, fuel: int) -> Run:
+    """Run for at most `fuel` IR instructions."""
+    last = executable.objects[-1]
+    memory = np.zeros(last["place"] + last["size"] + 8, np.uint8)
+    machine = _new_machine(ir, executable, memory, fuel)
+    stop = execute(machine)
+    pc, depth, left, printed, exit_code = machine.status[0].item()
+    in_progress = [pc, *machine.stack[depth - 1 : 0 : -1].tolist()] if depth else []
+    if stop != Stop.FINISHED:
+        raise Fault(_explain(machine, Stop(stop), pc, fuel), executable.origins[in_progress].tolist())
+    for instruction in in_progress:  # `exit` left these blocks unfinished
+        machine.tallies["executions"][machine.code["c"][instruction]] += 1
+    return Run(machine.output[:printed].tobytes(), exit_code, fuel - left, machine.tallies[:-1])
+
+
+@cache
+def _output_buffer() -> Array:
+    return np.empty(MAX_OUTPUT_BYTES, np.uint8)
+
+
+def _new_machine(ir: IR, executable: Executable, memory: Array, fuel: int) -> Machine:
+    code = executable.code
+    widest = int(
+        code["c"].max(
+            where=(code["code"] == Code.WIDE.value) | (code["code"] == Code.CONVERT.value), initial=0
+        )
+    )
+    scratch = printing.SCRATCH_REGISTERS + wide.SCRATCH_NUMBERS * (widest // 64 + 2)
+    registers = np.concatenate([executable.registers, np.zeros(scratch, np.uint64)])
+    objects = executable.objects.copy()
+    objects["place"][1:] += memory.ctypes.data
+    return Machine(
+        code=code,
+        registers=registers,
+        limbs=registers.view(np.uint32),
+        scratch=len(executable.registers),
+        objects=objects,
+        pages=executable.pages,
+        stack=np.empty(len(ir.functions) + 1, np.int64),
+        tallies=np.zeros(len(ir.blocks) + 1, TALLY),  # the last takes the call that starts the run
+        output=_output_buffer(),
+        status=np.array([(0, 0, fuel, 0, 0)], STATUS),
+    )
+
+
+def _explain(machine: Machine, stop: Stop, pc: int, fuel: int) -> str:
+    if stop == Stop.OUT_OF_FUEL:
+        return f"still running here after the limit of {fuel:,} operations. Is this loop endless?"
+    if stop != Stop.OUT_OF_BOUNDS:
+        return _FAULTS[stop]
+    instruction = machine.code[pc]
+    if instruction["code"] == Code.HOST:
+        return "out-of-bounds read: a string to print is null, or lacks its terminating zero."
+    pointer = int(machine.registers[instruction["a"]])
+    if not pointer >> 32:
+        return "out-of-bounds access through a null or uninitialised pointer."
+    variable = machine.objects[pointer >> 32]
+    offset = (pointer & ADDRESS_MASK) - int(variable["address"])
+    offset -= (1 << 32) * (offset >= 1 << 31)
+    return f"out-of-bounds access at byte {offset:,} of a variable of {variable['size']:,} bytes. Check the index."

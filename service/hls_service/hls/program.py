@@ -1,0 +1,74 @@
+"""A user's program, compiled and ready to send to a worker."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hls_service.errors import InputError
+from hls_service.hls.target import HEADERS, clang_flags
+from hls_service.llvm.clang import UNOPTIMISED, Unit, compile_file
+from hls_service.llvm.toolchain import find_toolchain
+
+if TYPE_CHECKING:
+    from hls_service.hls.evaluator import Evaluator
+
+DEFAULT_CLOCK_NS = 5.0
+MIN_CLOCK_NS, MAX_CLOCK_NS = 0.1, 1000.0
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files of one program, with its `-I` folders and `-D` definitions."""
+
+    files: tuple[Path, ...]
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+
+
+class Program:
+    """A source after clang, with the clock period to schedule it for. `key` identifies all of it."""
+
+    def __init__(self, source: Source, clock_ns: float = DEFAULT_CLOCK_NS) -> None:
+        if not source.files:
+            raise InputError("a program needs at least one file.")
+        flags = [*clang_flags(), *UNOPTIMISED]
+        flags += [f"-I{folder.absolute()}" for folder in source.include_dirs]
+        flags += [f"--define-macro={define}" for define in source.defines]
+        self.clock_ns = check_clock(clock_ns)
+        self.units: list[Unit] = [compile_file(file, flags) for file in source.files]
+        self.key = hashlib.sha256(
+            repr(self.clock_ns).encode() + b"".join(u.ir for u in self.units)
+        ).hexdigest()
+        ours = (HEADERS, find_toolchain().prefix)
+        inputs = (path for unit in self.units for path in unit.inputs)
+        self._inputs = [str(path) for path in inputs if not any(map(path.is_relative_to, ours))]
+        self._stamps = _stamps(self._inputs)
+
+    def load(self) -> Evaluator:
+        """Called in the worker."""
+        from hls_service.hls.evaluator import Evaluator
+
+        return Evaluator(self)
+
+    def is_current(self) -> bool:
+        """Whether the files and their headers are still as they were compiled."""
+        return _stamps(self._inputs) == self._stamps
+
+
+def check_clock(clock_ns: float) -> float:
+    if not isinstance(clock_ns, Real) or not MIN_CLOCK_NS <= clock_ns <= MAX_CLOCK_NS:
+        raise InputError(f"the clock period must be {MIN_CLOCK_NS} to {MAX_CLOCK_NS:g} ns, not {clock_ns!r}.")
+    return float(clock_ns)
+
+
+def _stamps(paths: Iterable[str]) -> list[tuple[int, int]] | None:
+    try:
+        return [(status.st_ctime_ns, status.st_size) for status in map(os.stat, paths)]
+    except OSError:
+        return None

@@ -1,0 +1,51 @@
+"""Where the cycles go: by function, loop and block."""
+
+from collections import Counter
+
+from hls_service.hls.circuit import Circuit
+from hls_service.hls.interpreter.run import Run
+from hls_service.hls.results import BlockProfile, FunctionProfile, LoopProfile, Report
+from hls_service.llvm.ir import IR
+from hls_service.llvm.loops import Loop, find_loops
+from hls_service.llvm.module import Context
+from hls_service.llvm.source import block_names, function_name, line_of, loop_line, readable
+
+
+def make_report(context: Context, circuit: Circuit, run: Run) -> Report:
+    ir = circuit.ir
+    cycles, states = circuit.block_cycles(run).tolist(), circuit.schedule.states.tolist()
+    executions = run.tallies["executions"].tolist()
+    functions = []
+    for number, (value, *_, first, end) in enumerate(ir.functions.tolist()):
+        if first == end or not circuit.live[value]:
+            continue
+        names = block_names(ir, number)
+        loops = []
+        nesting: Counter[int] = Counter()
+        for loop in find_loops(ir, number):
+            nesting.update(loop.blocks)
+            place = _source_line(context, ir, loop) or f"%{names[loop.header - first]}"
+            total = sum(cycles[block] for block in loop.blocks)
+            loops.append((loop, LoopProfile(place, nesting[loop.header], executions[loop.header], total)))
+        blocks = dict(zip(names, map(BlockProfile, states[first:end], executions[first:end]), strict=True))
+        symbol, total = function_name(ir, number), sum(cycles[first:end])
+        functions.append(
+            FunctionProfile(symbol, readable(symbol), executions[first], total, _nested(loops), blocks)
+        )
+    functions.sort(key=lambda function: -function.cycles)
+    return Report(circuit.cost(run), run.output.decode(errors="replace"), run.exit_code, functions)
+
+
+def _nested(loops: list[tuple[Loop, LoopProfile]]) -> list[LoopProfile]:
+    """In program order, with each loop's inner loops right after it."""
+    paths: dict[int, tuple[int, ...]] = {}
+    for loop, _ in loops:
+        paths.update(dict.fromkeys(loop.blocks, (*paths.get(loop.header, ()), loop.header)))
+    return [profile for _, profile in sorted(loops, key=lambda pair: paths[pair[0].header])]
+
+
+def _source_line(context: Context, ir: IR, loop: Loop) -> str | None:
+    """The loop statement's line. If passes have lost it, that of the branch that closes or opens the loop."""
+    branches = ir.values["ref"][ir.blocks["end"][[*loop.latches, loop.header]] - 1].tolist()
+    lines = [*(loop_line(context, branch) for branch in branches[:-1]), *map(line_of, branches)]
+    return next(filter(None, lines), None)

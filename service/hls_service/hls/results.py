@@ -1,0 +1,57 @@
+"""What the built-in back end answers. Clients import this, so it imports nothing heavy."""
+
+from typing import NamedTuple
+
+# Raised whenever the same IR would get another figure, so that stored results can say what they mean.
+TIMING_MODEL_VERSION = 1
+AREA_MODEL_VERSION = 1
+
+LUTS_PER_DSP = 100
+
+
+class Area(NamedTuple):
+    luts: int
+    registers: int
+    dsps: int
+    memory_bits: int
+
+    @property
+    def logic(self) -> int:
+        """Everything but the memory, in LUTs. A Cyclone V has two registers beside each LUT."""
+        return self.luts + self.registers // 2 + LUTS_PER_DSP * self.dsps
+
+    def as_dict(self) -> dict[str, int]:
+        return {**self._asdict(), "logic": self.logic}
+
+
+class Cost(NamedTuple):
+    cycles: int
+    area: Area
+
+
+class BlockProfile(NamedTuple):
+    states: int
+    executions: int
+
+
+class LoopProfile(NamedTuple):
+    place: str  # the source line, or else the header's label
+    depth: int  # 1 for an outermost loop
+    iterations: int  # how often the header ran, in all
+    cycles: int  # with inner loops, without called functions
+
+
+class FunctionProfile(NamedTuple):
+    symbol: str
+    name: str
+    calls: int
+    cycles: int  # without called functions
+    loops: list[LoopProfile]
+    blocks: dict[str, BlockProfile]
+
+
+class Report(NamedTuple):
+    cost: Cost
+    output: str
+    exit_code: int
+    functions: list[FunctionProfile]  # the costliest first

@@ -1,0 +1,80 @@
+"""Turns the user's files into unoptimised LLVM IR, with no temporary file."""
+
+import codecs
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hls_service.errors import InputError, ToolError
+from hls_service.llvm.toolchain import find_toolchain
+
+MAX_FILE_BYTES = 64 << 20
+TIMEOUT_SECONDS = 120
+
+_C = (
+    *("-x", "c", "-std=gnu17", "-fcommon"),
+    # Old C is common in HLS, and these were only warnings until clang 16.
+    *("-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion"),
+    *("-Wno-return-mismatch", "-Wno-incompatible-pointer-types"),
+)
+_CPP = ("-x", "c++", "-std=gnu++17", "-Wno-register")
+_LANGUAGES = {".c": _C, ".C": _CPP, ".cc": _CPP, ".cpp": _CPP, ".cxx": _CPP, ".c++": _CPP}
+_IR_SUFFIXES = (".ll", ".bc")
+_INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # how `clang -H` lists a header
+
+# -O0 would mark functions `optnone`, and -O1 would forbid unrolling. This does neither, and runs no pass.
+UNOPTIMISED = ("-O2", "-Xclang", "-disable-llvm-passes", "-gline-tables-only", "-fdebug-compilation-dir=.")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """The IR of one file, as text or bitcode."""
+
+    name: str
+    ir: bytes
+    inputs: tuple[Path, ...] = ()  # the file and the headers that it read
+
+
+def compile_file(path: Path, flags: Sequence[str]) -> Unit:
+    """Compile a C or C++ file. A file of IR is taken as it is."""
+    _check_file(path)
+    if path.suffix.lower() in _IR_SUFFIXES:
+        return Unit(path.name, path.read_bytes().removeprefix(codecs.BOM_UTF8), (path.absolute(),))
+    language = _LANGUAGES.get(path.suffix) or _LANGUAGES.get(path.suffix.lower())
+    if language is None:
+        raise InputError(f"{path}: not a C, C++ or LLVM IR file. Its name must end in .c, .cpp, .ll or .bc.")
+    # clang would read a leading dash as an option, and a leading @ as a file of options.
+    argument = f"./{path}" if str(path).startswith(("-", "@")) else str(path)
+    options = ["--no-default-config", "-c", "-emit-llvm", "-w", "-H", "-o", "-", "-fno-crash-diagnostics"]
+    done = _run_clang([*options, *language, *flags, argument], path)
+    messages = os.fsdecode(done.stderr)
+    if done.returncode:
+        raise InputError(f"{path} does not compile:\n{_INCLUDED.sub('', messages).rstrip()}")
+    inputs = dict.fromkeys([path, *map(Path, _INCLUDED.findall(messages))])
+    return Unit(path.name, done.stdout, tuple(file.absolute() for file in inputs))
+
+
+def _check_file(path: Path) -> None:
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder. Name the source files in it.")
+    if not os.path.isfile(path):
+        raise InputError(f"{path}: no such file.")
+    if not os.access(path, os.R_OK):
+        raise InputError(f"{path}: no permission to read it.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+
+
+def _run_clang(arguments: list[str], path: Path) -> subprocess.CompletedProcess[bytes]:
+    clang = find_toolchain().clang
+    try:
+        return subprocess.run(
+            [clang, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"{path}: clang did not finish within {TIMEOUT_SECONDS} seconds.") from None
+    except OSError as error:
+        raise ToolError(f"cannot run {clang}: {error.strerror}.") from None

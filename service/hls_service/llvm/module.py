@@ -1,0 +1,207 @@
+"""LLVM contexts and modules as Python objects."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
+from functools import cache
+from typing import Any
+
+from hls_service.errors import InputError
+from hls_service.llvm import capi
+
+FUNCTION_INDEX = -1  # where attributes of a function itself are, as opposed to its parameters'
+INTERNAL_LINKAGE = 8
+PRIVATE_LINKAGE = 9
+
+_ARCHITECTURES = ("X86", "AArch64", "ARM", "RISCV")
+_DiagnosticHandler = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
+_PASS_OPTIONS = capi.CreatePassBuilderOptions()
+
+
+class LlvmError(InputError):
+    """LLVM refused some IR or a pipeline."""
+
+
+class Context:
+    """Owns modules, and the constants and metadata that they leave behind until it is closed."""
+
+    def __init__(self) -> None:
+        self.ref: int = capi.ContextCreate()
+        self.builder: int = capi.CreateBuilderInContext(self.ref)
+        self.diagnostics: list[str] = []
+        # Without a handler, LLVM exits the process on the first error.
+        self._handler = _DiagnosticHandler(self._record)
+        capi.ContextSetDiagnosticHandler(self.ref, self._handler, 0)
+
+    def _record(self, diagnostic: int, _user_data: int) -> None:
+        if capi.GetDiagInfoSeverity(diagnostic) == 0:
+            self.diagnostics.append(_take_message(capi.GetDiagInfoDescription(diagnostic)))
+
+    def parse(self, ir: bytes, name: str = "") -> Module:
+        """Read IR, as text or bitcode."""
+        buffer = capi.CreateMemoryBufferWithMemoryRangeCopy(ir, len(ir), name.encode(errors="replace"))
+        module, message = ctypes.c_int64(), ctypes.c_int64()
+        if capi.ParseIRInContext(self.ref, buffer, ctypes.byref(module), ctypes.byref(message)):
+            raise LlvmError(_take_message(message.value))
+        return Module(self, module.value)
+
+    def keep_names(self, keep: bool) -> None:
+        """Whether new blocks and instructions get names."""
+        capi.ContextSetDiscardValueNames(self.ref, not keep)
+
+    def close(self) -> None:
+        """Free the context and every module still in it."""
+        capi.DisposeBuilder(self.builder)
+        capi.ContextDispose(self.ref)
+
+    def __enter__(self) -> Context:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Module:
+    def __init__(self, context: Context, ref: int, size: int = 1000) -> None:
+        self.context = context
+        self.ref = ref
+        self.size = size  # how many values the last walk found: a guess for the next one
+
+    @property
+    def triple(self) -> str:
+        return ctypes.string_at(capi.GetTarget(self.ref)).decode(errors="replace")
+
+    @property
+    def layout(self) -> int:
+        return capi.GetModuleDataLayout(self.ref)
+
+    def functions(self) -> Iterator[int]:
+        return linked_list(capi.GetFirstFunction(self.ref), capi.GetNextFunction)
+
+    def variables(self) -> Iterator[int]:
+        return linked_list(capi.GetFirstGlobal(self.ref), capi.GetNextGlobal)
+
+    def function(self, name: str) -> int:
+        return capi.GetNamedFunction(self.ref, name.encode())
+
+    def set_default_target(self, triple: str) -> None:
+        """Fill in the triple and the data layout, where the IR names none."""
+        if not self.triple:
+            capi.SetTarget(self.ref, triple.encode())
+        machine = _target_machine(self.triple)
+        if not ctypes.string_at(capi.GetDataLayoutStr(self.ref)):
+            layout = capi.CreateTargetDataLayout(machine)
+            capi.SetModuleDataLayout(self.ref, layout)
+            capi.DisposeTargetData(layout)
+
+    def internalise(self, public: Container[str]) -> None:
+        """Declare that nothing outside the module uses any definition but the public ones."""
+        for ref in (*self.functions(), *self.variables()):
+            name = name_of(ref)
+            if not (capi.IsDeclaration(ref) or name in public or name.startswith("llvm.")):
+                capi.SetLinkage(ref, INTERNAL_LINKAGE)
+                capi.SetComdat(ref, 0)
+        for alias in linked_list(capi.GetFirstGlobalAlias(self.ref), capi.GetNextGlobalAlias):
+            capi.SetLinkage(alias, INTERNAL_LINKAGE)
+
+    def link(self, other: Module) -> None:
+        """Move another module into this one."""
+        if capi.LinkModules2(self.ref, other.ref):
+            raise LlvmError(self.context.diagnostics.pop())
+
+    def verify(self) -> None:
+        message = ctypes.c_int64()
+        broken = capi.VerifyModule(self.ref, 2, ctypes.byref(message))  # 2: return, do not abort
+        text = _take_message(message.value)
+        if broken:
+            raise LlvmError(text)
+
+    def run(self, pipeline: str) -> None:
+        text = pipeline.encode(errors="replace")
+        if error := capi.RunPasses(self.ref, text, _target_machine(self.triple), _PASS_OPTIONS):
+            raise LlvmError(_take_message(capi.GetErrorMessage(error), capi.DisposeErrorMessage))
+
+    def clone(self) -> Module:
+        """A copy with the same text. Passes may treat it differently: see `exact_clone`."""
+        return Module(self.context, capi.CloneModule(self.ref), self.size)
+
+    def renumber_symbols(self) -> None:
+        """Number local symbols afresh. LLVM's numbers come from a counter that a clone does not inherit."""
+        symbols = (*self.functions(), *self.variables())
+        local = [ref for ref in symbols if capi.GetLinkage(ref) in (INTERNAL_LINKAGE, PRIVATE_LINKAGE)]
+        stems = {ref: re.sub(r"\.\d+\b", "", name_of(ref)) for ref in local}
+        for ref in local:
+            rename(ref, "")
+        taken = Counter(map(name_of, symbols))
+        for ref, stem in stems.items():
+            rename(ref, f"{stem}.{taken[stem]}" if stem and taken[stem] else stem)
+            taken[stem] += 1
+
+    def text(self) -> str:
+        return _take_message(capi.PrintModuleToString(self.ref)) + "\n"
+
+    def bitcode(self) -> bytes:
+        buffer = capi.WriteBitcodeToMemoryBuffer(self.ref)
+        data = ctypes.string_at(capi.GetBufferStart(buffer), capi.GetBufferSize(buffer))
+        capi.DisposeMemoryBuffer(buffer)
+        return data
+
+    def close(self) -> None:
+        capi.DisposeModule(self.ref)
+
+    def __enter__(self) -> Module:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def linked_list(first: int, following: Any) -> Iterator[int]:
+    while first:
+        yield first
+        first = following(first)
+
+
+def read_string(getter: Any, ref: int) -> str:
+    """Call a function that returns characters and stores their number."""
+    length = ctypes.c_size_t()
+    characters = getter(ref, ctypes.byref(length))
+    return ctypes.string_at(characters, length.value).decode(errors="replace") if length.value else ""
+
+
+def name_of(ref: int) -> str:
+    return read_string(capi.GetValueName2, ref)
+
+
+def rename(ref: int, name: str) -> None:
+    encoded = name.encode()
+    capi.SetValueName2(ref, encoded, len(encoded))
+
+
+@cache
+def attribute_kind(name: str) -> int:
+    """LLVM's number for an attribute, or 0 if this version has no such attribute."""
+    return capi.GetEnumAttributeKindForName(name.encode(), len(name))
+
+
+def _take_message(message: int, dispose: Any = capi.DisposeMessage) -> str:
+    text = ctypes.string_at(message).decode(errors="replace").rstrip()
+    dispose(message)
+    return text
+
+
+@cache
+def _target_machine(triple: str) -> int:
+    """The cost model that passes consult. Each function's own attributes name its processor."""
+    for architecture in _ARCHITECTURES:
+        for part in ("TargetInfo", "Target", "TargetMC"):
+            if initialise := getattr(capi.LIBRARY, f"LLVMInitialize{architecture}{part}", None):
+                initialise()
+        target, message = ctypes.c_int64(), ctypes.c_int64()
+        if not capi.GetTargetFromTriple(triple.encode(), ctypes.byref(target), ctypes.byref(message)):
+            return capi.CreateTargetMachine(target.value, triple.encode(), b"", b"", 2, 0, 0)
+        _take_message(message.value)
+    raise LlvmError(f"the IR is for {triple}. Compile it for x86, ARM or RISC-V, or give the C source.")

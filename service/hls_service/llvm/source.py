@@ -1,0 +1,68 @@
+"""Where in the source a piece of IR comes from, and what it is called."""
+
+import ctypes
+import os
+import re
+
+from hls_service.llvm import capi
+from hls_service.llvm.ir import IR, Kind
+from hls_service.llvm.module import Context, name_of, read_string
+
+_DI_LOCATION = 5  # of `LLVMMetadataKind`
+
+
+def line_of(instruction: int) -> str | None:
+    """Such as "fir.c:31"."""
+    line = capi.GetDebugLocLine(instruction)
+    return _place(read_string(capi.GetDebugLocFilename, instruction), line) if line else None
+
+
+def loop_line(context: Context, terminator: int) -> str | None:
+    """The line of the loop statement, if this branch closes a loop and still says which."""
+    loop = capi.GetMetadata(terminator, capi.GetMDKindIDInContext(context.ref, b"llvm.loop", 9))
+    operands = (ctypes.c_int64 * (capi.GetMDNodeNumOperands(loop) if loop else 0))()
+    if loop:
+        capi.GetMDNodeOperands(loop, operands)
+    for location in map(capi.ValueAsMetadata, filter(None, operands)):
+        if capi.GetMetadataKind(location) == _DI_LOCATION:
+            file = capi.DIScopeGetFile(capi.DILocationGetScope(location))
+            return _place(read_string(capi.DIFileGetFilename, file), capi.DILocationGetLine(location))
+    return None
+
+
+def _place(file: str, line: int) -> str:
+    return f"{os.path.basename(file)}:{line}"
+
+
+def function_name(ir: IR, function: int) -> str:
+    return name_of(int(ir.values["ref"][ir.functions["value"][function]])) or f"@{function}"
+
+
+def block_names(ir: IR, function: int) -> list[str]:
+    """A function's labels as LLVM prints them: what has no name is numbered."""
+    _, first, arguments, _, first_block, end_block = ir.functions[function].item()
+    refs, kinds = ir.values["ref"], ir.values["kind"]
+
+    def count_unnamed(start: int, end: int) -> int:
+        return sum(not name_of(ref) for ref in refs[start:end][kinds[start:end] != Kind.VOID].tolist())
+
+    names, number = [], count_unnamed(first, first + arguments)
+    for start, end, _, ref in ir.blocks[first_block:end_block].tolist():
+        name = name_of(ref)
+        names.append(name or str(number))
+        number += (not name) + count_unnamed(start, end)
+    return names
+
+
+def readable(symbol: str) -> str:
+    """A C++ symbol as the source spells it, without its parameters. Any other name is kept."""
+    if not symbol.startswith("_Z"):
+        return symbol
+    demangle = capi.LIBRARY["__cxa_demangle"]  # from the C++ library that LLVM links
+    demangle.restype = ctypes.c_void_p
+    text = demangle(symbol.encode(), None, None, None)
+    if not text:
+        return symbol
+    name = ctypes.string_at(text).decode(errors="replace")
+    capi.DisposeMessage(text)  # which is free()
+    return re.sub(r"\([^()]*\)( const)?$", "", name)

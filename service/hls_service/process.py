@@ -1,0 +1,118 @@
+"""The client's handle on one worker process."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from multiprocessing.connection import Connection
+from typing import Any
+
+from hls_service.errors import CompilerCrash, CompilerTimeout, HlsGymError, ToolError
+from hls_service.llvm.toolchain import SETTING, find_toolchain
+
+# Not `-m`, which would let a file in the working directory stand in for one of our imports.
+_START = "import sys; sys.path[:] = sys.argv[3:]; from hls_service.worker import main; main(*map(int, sys.argv[1:3]))"
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "NUMBA_DISABLE_JIT": "0",
+    # Keep freed memory, instead of paying for its page faults again in every episode.
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
+}
+
+
+class WorkerKilled(CompilerCrash):
+    """Something outside ended the worker, so the request is not to blame."""
+
+    @property
+    def error_type(self) -> str:
+        return CompilerCrash.__name__
+
+
+class WorkerProcess:
+    """Starts at once, in the background. It is a plain subprocess, so daemon processes can have one too."""
+
+    def __init__(self) -> None:
+        environment = {**os.environ, **_ENVIRONMENT, SETTING: str(find_toolchain().prefix)}
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115  # it has no name, so nothing is left behind
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-c",
+                    _START,
+                    str(theirs.fileno()),
+                    str(os.getpid()),
+                    *filter(None, sys.path),
+                ],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                env=environment,
+                start_new_session=True,  # Ctrl-C is for the client to handle
+            )
+        self._connection = Connection(ours.detach())
+        self._answers = select.poll()
+        self._answers.register(self._connection, select.POLLIN)
+        self._is_ready = False
+        self.is_alive = True
+
+    def call(self, request: tuple[Any, ...], timeout: float | None = None) -> Any:
+        """Send a request and return its answer. If no proper answer comes, the worker is ended."""
+        try:
+            if not self._is_ready:
+                self._await_start()
+            self._connection.send(request)
+            if timeout is not None and not self._answers.poll(1000 * timeout):
+                raise CompilerTimeout(f"the passes did not finish within {timeout:.3g} seconds.")
+            kind, answer = self._connection.recv()
+        except (EOFError, OSError):
+            raise self._explain_death() from None
+        except BaseException:
+            self.close()
+            raise
+        if kind == "error":
+            raise answer
+        return answer
+
+    def _await_start(self) -> None:
+        kind, answer = self._connection.recv()
+        while kind == "notice":
+            print(f"hls-gym: {answer}", file=sys.stderr, flush=True)
+            kind, answer = self._connection.recv()
+        if kind == "error":
+            raise answer
+        self._is_ready = True
+
+    def _explain_death(self) -> HlsGymError:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 2000))
+        last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        self.close()
+        status = self._process.returncode
+        if status in (-signal.SIGKILL, -signal.SIGTERM):
+            return WorkerKilled("the worker process was killed. Has the machine run out of memory?")
+        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        if not self._is_ready:
+            return ToolError(f"the worker process did not start ({how}). {last_words}")
+        return CompilerCrash(f"the compiler crashed ({how}). {last_words}".rstrip())
+
+    def kill(self) -> None:
+        """Safe from any thread: a `call` in progress fails."""
+        if self._process.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+    def close(self) -> None:
+        self.is_alive = False
+        self.kill()
+        self._connection.close()
+        self._log.close()

@@ -1,0 +1,152 @@
+"""A pool of workers that remembers its answers. Requests carry the whole state, so any worker will do."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections import OrderedDict
+from typing import Any
+
+from hls_service.errors import CompilerCrash, CompilerTimeout, EvaluationError, InputError
+from hls_service.process import WorkerKilled, WorkerProcess
+from hls_service.worker import Program
+
+MIN_TIMEOUT_SECONDS = 10.0
+_TIMEOUT_FACTOR = 100  # times what loading and running the unoptimised program took
+_REMEMBERED = frozenset({"Cost", "Digest", "Parse"})  # the small answers
+_MAX_REMEMBERED = 30_000
+
+
+class Service:
+    """Safe to use from several threads. It has as many workers as were ever asked for at once."""
+
+    def __init__(self) -> None:
+        self._answers: OrderedDict[tuple[str, str, tuple[str, ...]], Any] = OrderedDict()
+        self._forget_workers()
+
+    def _forget_workers(self) -> None:
+        self._lock = threading.RLock()
+        self._workers: dict[WorkerProcess, dict[str, float]] = {}  # how long each took to load each program
+        self._idle: list[WorkerProcess] = []
+
+    def start(self, workers: int = 1) -> None:
+        """Start workers ahead of need, so that they get ready while the caller does something else."""
+        with self._lock:
+            while len(self._workers) < workers:
+                self._idle.insert(0, self._new_worker())
+
+    def observe(
+        self,
+        program: Program,
+        actions: tuple[str, ...],
+        name: str,
+        checkpoint: int = 0,
+        is_last: bool = False,
+        timeout: float | None = None,
+    ) -> Any:
+        """An observation of the program after the actions. See the back end's `Evaluator.observe`."""
+        key = (program.key, name, actions)
+        with self._lock:
+            answer = self._answers.get(key)
+            if answer is not None:
+                self._answers.move_to_end(key)
+        if answer is None:
+            answer = self._ask(program, (name, actions, checkpoint, is_last), timeout)
+            if name in _REMEMBERED:
+                with self._lock:
+                    self._answers[key] = answer
+                    if len(self._answers) > _MAX_REMEMBERED:
+                        self._answers.popitem(last=False)
+        if isinstance(answer, EvaluationError):
+            raise type(answer)(*answer.args)
+        return answer
+
+    def _ask(
+        self, program: Program, request: tuple[Any, ...], timeout: float | None, retry: bool = True
+    ) -> Any:
+        """The answer, or the error that the same request would meet again."""
+        with self._lock:
+            worker = self._idle.pop() if self._idle else self._new_worker()
+            load_times = self._workers[worker]
+        try:
+            return _request(worker, load_times, program, request, timeout)
+        except WorkerKilled:
+            if not retry or worker not in self._workers:
+                raise
+        except CompilerTimeout:
+            raise
+        except EvaluationError as error:
+            return type(error)(*error.args)  # without the traceback, which holds on to much
+        finally:
+            self._give_back(worker)
+        return self._ask(program, request, timeout, retry=False)
+
+    def _new_worker(self) -> WorkerProcess:
+        worker = WorkerProcess()
+        self._workers[worker] = {}
+        return worker
+
+    def _give_back(self, worker: WorkerProcess) -> None:
+        with self._lock:
+            if worker.is_alive and worker in self._workers:
+                self._idle.append(worker)
+            else:
+                self._workers.pop(worker, None)
+                worker.close()
+
+    def close(self) -> None:
+        """End the workers, busy ones too. A later request starts a new one."""
+        with self._lock:
+            workers, idle, self._workers, self._idle = self._workers, self._idle, {}, []
+        for worker in workers:
+            worker.kill()
+        for worker in idle:
+            worker.close()
+
+    def __enter__(self) -> Service:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _request(
+    worker: WorkerProcess,
+    load_times: dict[str, float],
+    program: Program,
+    request: tuple[Any, ...],
+    timeout: float | None,
+) -> Any:
+    while True:
+        if program.key in load_times:
+            limit = timeout or max(MIN_TIMEOUT_SECONDS, _TIMEOUT_FACTOR * load_times[program.key])
+            answer = worker.call(("observe", program.key, *request), limit)
+            if answer is not None:  # else the worker has made room for other programs
+                return answer
+        try:
+            load_times[program.key] = worker.call(("load", program))
+        except WorkerKilled:
+            raise
+        except CompilerCrash as crash:
+            raise InputError(f"cannot load the program: {crash}") from None
+
+
+class SharedService(Service):
+    """The one that a process's environments share. Its workers end when its last user leaves."""
+
+    _users = 0
+
+    def join(self) -> None:
+        with self._lock:
+            self._users += 1
+
+    def leave(self) -> None:
+        with self._lock:
+            self._users -= 1
+            if self._users == 0:
+                self.close()
+
+
+SHARED = SharedService()
+# A forked child must not talk to its parent's workers.
+os.register_at_fork(after_in_child=SHARED._forget_workers)

@@ -1,0 +1,113 @@
+"""The child process that runs the compilers, so that a crash or a hang in them costs one episode.
+
+It reads requests from a socket and answers each with `("value", ...)` or `("error", ...)`.
+"""
+
+import gc
+import os
+import resource
+import signal
+import sys
+import threading
+import time
+from collections import OrderedDict
+from multiprocessing.connection import Connection
+from typing import Any, Protocol
+
+from hls_service.errors import HlsGymError
+
+MAX_MEMORY_BYTES = 8 << 30
+_MAX_PROGRAMS = 256
+_MAX_FOOTPRINT = 400_000  # over all programs; about 100 MB
+
+
+class Evaluator(Protocol):
+    """The worker's side of a back end: one loaded program."""
+
+    @property
+    def footprint(self) -> int: ...
+
+    def observe(self, name: str, actions: tuple[str, ...], checkpoint: int, is_last: bool) -> Any: ...
+
+    def release(self) -> None: ...
+
+
+class Program(Protocol):
+    """The client's side of a back end: a program that can be sent to a worker."""
+
+    key: str
+
+    def load(self) -> Evaluator: ...
+
+
+class _Programs:
+    def __init__(self) -> None:
+        self._loaded: OrderedDict[str, Evaluator] = OrderedDict()
+
+    def load(self, program: Program) -> float:
+        """Returns how long it took."""
+        start = time.perf_counter()
+        self._loaded[program.key] = program.load()
+        if len(self._loaded) > _MAX_PROGRAMS:
+            self._loaded.popitem(last=False)[1].release()
+        return time.perf_counter() - start
+
+    def observe(self, key: str, *request: Any) -> Any:
+        """None if the program must be loaded first."""
+        if key not in self._loaded:
+            return None
+        self._loaded.move_to_end(key)
+        return self._loaded[key].observe(*request)
+
+    def limit_memory(self) -> None:
+        excess = sum(evaluator.footprint for evaluator in self._loaded.values()) - _MAX_FOOTPRINT
+        for evaluator in self._loaded.values():
+            if excess <= 0:
+                break
+            excess -= evaluator.footprint
+            evaluator.release()
+
+
+def main(socket: int, parent: int) -> None:
+    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY_BYTES:
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, hard))
+    connection = Connection(socket)
+    programs = _Programs()
+    try:
+        _answer(connection, _start, connection)
+        while True:
+            method, *arguments = connection.recv()
+            _answer(connection, getattr(programs, method), *arguments)
+            programs.limit_memory()
+    except (EOFError, ConnectionError):
+        os._exit(0)
+
+
+def _start(connection: Connection) -> None:
+    sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would import it for nothing, and slowly
+    gc.disable()
+    from hls_service.hls.warm_up import warm_up
+
+    warm_up(lambda text: connection.send(("notice", text)))
+    import hls_service.hls.evaluator  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
+
+
+def _answer(connection: Connection, function: Any, *arguments: Any) -> None:
+    try:
+        answer = ("value", function(*arguments))
+    except HlsGymError as error:
+        answer = ("error", error)
+    connection.send(answer)
+
+
+def _die_with(parent: int) -> None:
+    """A busy worker does not notice that its socket has closed. The signal also ends any clang of ours."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os.killpg(0, signal.SIGKILL)

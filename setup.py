@@ -1,0 +1,15 @@
+"""Maps the source folders to the two installed packages; pyproject.toml has everything else."""
+
+from setuptools import find_packages, setup
+
+setup(
+    packages=[*find_packages(include=["hls_gym*"]), *find_packages("service"), "hls_gym.data"],
+    package_dir={"hls_gym": "hls_gym", "hls_service": "service/hls_service", "hls_gym.data": "datasets"},
+    include_package_data=False,
+    package_data={
+        "hls_gym": ["py.typed"],
+        "hls_gym.data": ["*/*"],
+        "hls_service": ["py.typed"],
+        "hls_service.hls": ["operators.csv", "warm_up.c", "include/**/*", "runtime/*"],
+    },
+)

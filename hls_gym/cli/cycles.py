@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hls_gym.cli.options import json_option, program_options
-from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table
+from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table, print_warnings
 from hls_service.hls.program import Program, Source
 from hls_service.hls.results import FunctionProfile, Report
 from hls_service.llvm.passes import split_actions
@@ -30,6 +30,7 @@ def cycles(source: Source, clock_ns: float, passes: str, as_json: bool) -> None:
         service.start()
         program = Program(source, clock_ns)
         report: Report = service.observe(program, tuple(split_actions(passes)), "Report", is_last=True)
+    print_warnings(report.warnings)
     if as_json:
         click.echo(json.dumps(_as_json(report)))
         return

@@ -1,4 +1,4 @@
-"""Tables for the terminal."""
+"""Tables and warnings for the terminal."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +12,11 @@ AREA_LABELS = ("LUTs", "registers", "DSPs", "memory bits", "logic area")
 def area_figures(area: Area) -> list[str]:
     """In the order of `AREA_LABELS`."""
     return [f"{figure:,}" for figure in area.as_dict().values()]
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"warning: {warning}", err=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from hls_gym.cli.options import json_option, program_options
-from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table
+from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table, print_warnings
 from hls_gym.search import results, tuner
 from hls_service.hls.program import Source
 
@@ -59,6 +59,7 @@ def tune(
     folder = Path(output) if output else results.unused_folder(stem)
     settings = {"clock_ns": clock_ns, "seed": seed, "max_area": max_area if max_area < math.inf else None}
     results.write_results(folder, result, settings)
+    print_warnings(result.warnings)
     if as_json:
         click.echo(json.dumps({**results.summary(result, settings), "folder": str(folder)}))
     else:

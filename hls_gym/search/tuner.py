@@ -17,7 +17,7 @@ from hls_gym.search.phrases import PHRASES, STARTS
 from hls_gym.search.shorten import shorten
 from hls_service.errors import EvaluationError, InputError
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Program, Source
-from hls_service.hls.results import Cost
+from hls_service.hls.results import Cost, Report
 from hls_service.service import Service
 
 DEFAULT_SECONDS = 20.0
@@ -44,6 +44,7 @@ class TuneResult:
     ir: str
     evaluations: int
     interrupted: bool
+    warnings: list[str]
 
     @property
     def area_ratio(self) -> float:
@@ -88,7 +89,7 @@ def tune(
             interrupted = True
         cost, passes = tuner.best
         ir = service.observe(tuner.program, passes, "Ir", is_last=True)
-        return TuneResult(tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted)
+        return TuneResult(tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, tuner.warnings)
 
 
 def _check_settings(
@@ -108,7 +109,8 @@ class _Tuner:
         self, service: Service, threads: ThreadPoolExecutor, jobs: int, program: Program, max_area: float
     ) -> None:
         self.service, self.threads, self.jobs, self.program = service, threads, jobs, program
-        self.unoptimised: Cost = service.observe(program, (), "Cost")
+        report: Report = service.observe(program, (), "Report")
+        self.unoptimised, self.warnings = report.cost, report.warnings
         start = time.monotonic()
         try:
             self.o3: Cost = service.observe(program, _O3, "Cost", checkpoint=1, is_last=True)

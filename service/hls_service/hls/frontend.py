@@ -30,7 +30,7 @@ def whole_program(units: list[Unit]) -> bytes:
             if capi.IsDeclaration(function):
                 _prefer_own_definition(module, function)
             else:
-                _allow_scalar_passes(context, function)
+                _set_attributes(context, function)
         return module.bitcode()
 
 
@@ -57,7 +57,7 @@ def _prefer_own_definition(module: Module, declaration: int) -> None:
             capi.ReplaceAllUsesWith(declaration, own)
 
 
-def _allow_scalar_passes(context: Context, function: int) -> None:
+def _set_attributes(context: Context, function: int) -> None:
     # `clang -O0` leaves both attributes, and they would silently turn the passes off.
     if capi.GetEnumAttributeAtIndex(function, FUNCTION_INDEX, attribute_kind("optnone")):
         for name in ("optnone", "noinline"):
@@ -65,3 +65,8 @@ def _allow_scalar_passes(context: Context, function: int) -> None:
     # The only way to stop -O3's vectorisers: it ignores the C API's switches.
     no_vectors = capi.CreateEnumAttribute(context.ref, attribute_kind("noimplicitfloat"), 0)
     capi.AddAttributeAtIndex(function, FUNCTION_INDEX, no_vectors)
+    # As in LegUp, passes may not turn code into these calls. In hardware a call is slower than the loop that
+    # it replaces, and would double -O3's cycles on some programs. The program's own calls stay intrinsics.
+    for key in (b"no-builtin-memcpy", b"no-builtin-memmove", b"no-builtin-memset"):
+        attribute = capi.CreateStringAttribute(context.ref, key, len(key), b"", 0)
+        capi.AddAttributeAtIndex(function, FUNCTION_INDEX, attribute)

@@ -5,6 +5,7 @@ from collections import Counter
 from hls_service.hls.circuit import Circuit
 from hls_service.hls.interpreter.run import Run
 from hls_service.hls.results import BlockProfile, FunctionProfile, LoopProfile, Report
+from hls_service.hls.synthesisable import located
 from hls_service.llvm.ir import IR
 from hls_service.llvm.loops import Loop, find_loops
 from hls_service.llvm.module import Context
@@ -33,7 +34,8 @@ def make_report(context: Context, circuit: Circuit, run: Run) -> Report:
             FunctionProfile(symbol, readable(symbol), executions[first], total, _nested(loops), blocks)
         )
     functions.sort(key=lambda function: -function.cycles)
-    return Report(circuit.cost(run), run.output.decode(errors="replace"), run.exit_code, functions)
+    warnings = [located(ir, run.warning[1], run.warning[0])] if run.warning else []
+    return Report(circuit.cost(run), run.output.decode(errors="replace"), run.exit_code, functions, warnings)
 
 
 def _nested(loops: list[tuple[Loop, LoopProfile]]) -> list[LoopProfile]:

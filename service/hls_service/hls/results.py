@@ -55,3 +55,4 @@ class Report(NamedTuple):
     output: str
     exit_code: int
     functions: list[FunctionProfile]  # the costliest first
+    warnings: list[str]

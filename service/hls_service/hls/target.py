@@ -8,28 +8,16 @@ HEADERS = Path(__file__).parent / "include"
 
 # LLVM folds calls with the host's libm, which often rounds these differently from our runtime. A folded
 # call would then look like a miscompile. Our math.h still tells the optimiser that they are pure.
-_NOT_FOLDED = (
-    "acosh",
-    "asinh",
-    "atanh",
-    "cbrt",
-    "cosh",
-    "erf",
-    "exp10",
-    "expm1",
-    "log10",
-    "log1p",
-    "sinh",
-    "tanh",
-)
+_NOT_FOLDED = "acosh asinh atanh cbrt cosh erf exp10 expm1 log10 log1p sinh tanh"
 
 
 def clang_flags(triple: str = TRIPLE) -> list[str]:
-    # Without SSE2, i386 computes floats with excess precision.
-    processor = ["-march=pentium4", "-mfpmath=sse", "-mlong-double-64"] if triple == TRIPLE else []
+    # Without SSE2, i386 computes floats with excess precision. The tuning sets how far -O3 unrolls.
+    x86 = ["-march=pentium4", "-mtune=generic", "-mfpmath=sse", "-mlong-double-64"]
+    processor = x86 if triple == TRIPLE else []
     return [
         *(f"--target={triple}", *processor, "-fno-pic", "-fno-stack-protector"),
         *("-ffp-contract=off", "-fno-math-errno", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"),
-        *(f"-fno-builtin-{name}" for name in _NOT_FOLDED),
+        *(f"-fno-builtin-{name}" for name in _NOT_FOLDED.split()),
         *("-nostdlibinc", "-isystem", str(HEADERS)),
     ]

@@ -66,6 +66,7 @@ _SIGNATURES = {
     "psii:p": "FunctionType ConstStructInContext",
     "ppis:p": "BuildExtractValue",
     "ppps:p": "BuildLoad2",
+    "psisi:p": "CreateStringAttribute",
     "pspp:p": "RunPasses",
     "ppss:i": "ParseIRInContext",
     "pipps:p": "BuildBinOp BuildCast BuildICmp BuildFCmp",

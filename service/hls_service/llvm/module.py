@@ -202,6 +202,6 @@ def _target_machine(triple: str) -> int:
                 initialise()
         target, message = ctypes.c_int64(), ctypes.c_int64()
         if not capi.GetTargetFromTriple(triple.encode(), ctypes.byref(target), ctypes.byref(message)):
-            return capi.CreateTargetMachine(target.value, triple.encode(), b"", b"", 2, 0, 0)
+            return capi.CreateTargetMachine(target.value, triple.encode(), b"generic", b"", 2, 0, 0)
         _take_message(message.value)
     raise LlvmError(f"the IR is for {triple}. Compile it for x86, ARM or RISC-V, or give the C source.")

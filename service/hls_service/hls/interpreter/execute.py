@@ -237,12 +237,17 @@ def _run_rare(m: Machine, i: Row, following: int) -> int:
 def _access(m: Machine, i: Row) -> int:
     pointer, size = with_object(m.pages, m.registers[i.a]), (int64(i.c) + 7) // 8
     at, register = place(m.objects, pointer, size, i.d == Op.STORE), m.registers.ctypes.data + 8 * int64(i.b)
-    if not at:
-        return Stop.READ_ONLY.value if place(m.objects, pointer, size, False) else Stop.OUT_OF_BOUNDS.value
-    if i.d != Op.LOAD:
+    variable, status = m.objects[pointer >> uint64(32)], m.status[0]
+    if at and i.d != Op.LOAD:
         copy_bytes(at, register, size)
         return Stop.RUNNING.value
-    copy_bytes(register, at, size)
+    if at:
+        copy_bytes(register, at, size)
+    elif m.tolerated[status.pc] and variable.size > variable.writable:
+        for byte in range(size):
+            poke(register + byte, np.uint8(status.filler))
+    else:
+        return Stop.READ_ONLY.value if place(m.objects, pointer, size, False) else Stop.OUT_OF_BOUNDS.value
     wide.trim(m.limbs, 2 * int64(i.b), int64(i.c))
     if i.code == Code.LOAD_POINTER:
         m.registers[i.to] = locate(m.pages, m.registers[i.to])

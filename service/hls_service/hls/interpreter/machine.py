@@ -7,8 +7,9 @@ import numpy as np
 from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, PAGE_BITS
 from hls_service.jit import Array, jit, table
 
-# `pc` and `depth` tell where the run ended; `printed` counts the bytes of output.
-STATUS = table("pc", "depth", "fuel", "printed", "exit_code")
+# `pc` and `depth` tell where the run ended; `printed` counts the bytes of output. `filler` is the
+# byte that a tolerated read outside a constant finds.
+STATUS = table("pc", "depth", "fuel", "printed", "exit_code", "filler")
 # For each block: how often it ran, and how many real calls it made.
 TALLY = table("executions", "calls")
 
@@ -22,6 +23,7 @@ class Machine(NamedTuple):
     pages: Array
     stack: Array  # the CALL instructions in progress
     tallies: Array
+    tolerated: Array  # the loads that may read outside a constant
     output: Array
     status: Array
 

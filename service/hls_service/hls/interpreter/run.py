@@ -11,10 +11,11 @@ from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, Code, Executable,
 from hls_service.hls.interpreter.execute import execute
 from hls_service.hls.interpreter.machine import STATUS, TALLY, Machine
 from hls_service.jit import Array
-from hls_service.llvm.ir import IR
+from hls_service.llvm.ir import IR, Op
 
 MAX_OUTPUT_BYTES = 16 << 20
 
+_FILLERS = (0x00, 0xFF, 0x5A)
 _FAULTS = {
     Stop.READ_ONLY: "this writes to a constant. Copy it into an array first.",
     Stop.DIVISION_BY_ZERO: "division by zero. Check the divisor first.",
@@ -30,6 +31,7 @@ class Run(NamedTuple):
     exit_code: int
     operations: int
     tallies: Array  # for each block
+    warning: tuple[str, list[int]] | None = None  # a fault that made no difference
 
 
 class Fault(Exception):
@@ -38,6 +40,10 @@ class Fault(Exception):
     def __init__(self, message: str, instructions: list[int]) -> None:
         super().__init__(message)
         self.instructions = instructions  # the one at fault, then the calls that led to it
+
+
+class _OutOfBounds(Fault):
+    pass
 
 
 def fingerprint(executable: Executable) -> bytes:
@@ -49,15 +55,43 @@ def fingerprint(executable: Executable) -> bytes:
 
 
 def run(ir: IR, executable: Executable, fuel: int) -> Run:
-    """Run for at most `fuel` IR instructions."""
+    """Run for at most `fuel` IR instructions.
+
+    Copying from beyond the end of a constant table is a fault only if the run depends on what was copied.
+    Old benchmarks do this, and a circuit does not mind. Any other access outside a variable is a fault.
+    """
+    try:
+        return _run_once(ir, executable, fuel, np.zeros(len(executable.code), np.bool_), 0)
+    except _OutOfBounds as fault:
+        copies = _copying_loads(ir)[executable.origins]
+        try:
+            first, *others = (_run_once(ir, executable, fuel, copies, filler) for filler in _FILLERS)
+        except Fault:
+            raise fault from None
+        if any(other[:2] != first[:2] or (other.tallies != first.tallies).any() for other in others):
+            raise
+        return first._replace(warning=(f"{fault} It has no effect on this run.", fault.instructions))
+
+
+def _copying_loads(ir: IR) -> Array:
+    """Which values are loaded only to be stored."""
+    values = ir.values
+    is_stored = np.zeros(len(values), np.bool_)
+    is_stored[ir.operands["value"][values["first"][values["op"] == Op.STORE.value]]] = True
+    return is_stored & (values["op"] == Op.LOAD.value) & (values["uses"] == 1)
+
+
+def _run_once(ir: IR, executable: Executable, fuel: int, tolerated: Array, filler: int) -> Run:
     last = executable.objects[-1]
     memory = np.zeros(last["place"] + last["size"] + 8, np.uint8)
-    machine = _new_machine(ir, executable, memory, fuel)
+    machine = _new_machine(ir, executable, memory, tolerated)
+    machine.status[0] = (0, 0, fuel, 0, 0, filler)
     stop = execute(machine)
-    pc, depth, left, printed, exit_code = machine.status[0].item()
+    pc, depth, left, printed, exit_code, _ = machine.status[0].item()
     in_progress = [pc, *machine.stack[depth - 1 : 0 : -1].tolist()] if depth else []
     if stop != Stop.FINISHED:
-        raise Fault(_explain(machine, Stop(stop), pc, fuel), executable.origins[in_progress].tolist())
+        kind = _OutOfBounds if stop == Stop.OUT_OF_BOUNDS else Fault
+        raise kind(_explain(machine, Stop(stop), pc, fuel), executable.origins[in_progress].tolist())
     for instruction in in_progress:  # `exit` left these blocks unfinished
         machine.tallies["executions"][machine.code["c"][instruction]] += 1
     return Run(machine.output[:printed].tobytes(), exit_code, fuel - left, machine.tallies[:-1])
@@ -68,7 +102,7 @@ def _output_buffer() -> Array:
     return np.empty(MAX_OUTPUT_BYTES, np.uint8)
 
 
-def _new_machine(ir: IR, executable: Executable, memory: Array, fuel: int) -> Machine:
+def _new_machine(ir: IR, executable: Executable, memory: Array, tolerated: Array) -> Machine:
     code = executable.code
     widest = int(
         code["c"].max(
@@ -88,8 +122,9 @@ def _new_machine(ir: IR, executable: Executable, memory: Array, fuel: int) -> Ma
         pages=executable.pages,
         stack=np.empty(len(ir.functions) + 1, np.int64),
         tallies=np.zeros(len(ir.blocks) + 1, TALLY),  # the last takes the call that starts the run
+        tolerated=tolerated,
         output=_output_buffer(),
-        status=np.array([(0, 0, fuel, 0, 0)], STATUS),
+        status=np.zeros(1, STATUS),
     )
 
 

@@ -89,7 +89,9 @@ def tune(
             interrupted = True
         cost, passes = tuner.best
         ir = service.observe(tuner.program, passes, "Ir", is_last=True)
-        return TuneResult(tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, tuner.warnings)
+        return TuneResult(
+            tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, tuner.warnings
+        )
 
 
 def _check_settings(

@@ -43,7 +43,7 @@ def entry(function: Function) -> Function:
 
 def jit(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    dispatcher = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
     # Left alone, numba compiles a function again for every different constant that it is given.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda arguments, keywords: resolve(

@@ -19,9 +19,12 @@ _START = "import sys; sys.path[:] = sys.argv[3:]; from hls_service.worker import
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "NUMBA_DISABLE_JIT": "0",
-    # Keep freed memory, instead of paying for its page faults again in every episode.
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
+    # LLVM frees and allocates the same small blocks all the time. Have malloc keep them at hand, and keep
+    # freed pages instead of faulting them in again in every episode.
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{name}={value}"
+        for name, value in (("tcache_count", 4096), ("trim_threshold", 64 << 20), ("mmap_threshold", 8 << 20))
+    ),
 }
 
 

@@ -29,6 +29,8 @@ class Evaluator(Protocol):
 
     def observe(self, name: str, actions: tuple[str, ...], checkpoint: int, is_last: bool) -> Any: ...
 
+    def prepare(self) -> None: ...
+
     def release(self) -> None: ...
 
 
@@ -59,13 +61,16 @@ class _Programs:
         self._loaded.move_to_end(key)
         return self._loaded[key].observe(*request)
 
-    def limit_memory(self) -> None:
+    def tidy_up(self) -> None:
+        """Between requests: free the programs used longest ago, and prepare the latest."""
         excess = sum(evaluator.footprint for evaluator in self._loaded.values()) - _MAX_FOOTPRINT
         for evaluator in self._loaded.values():
             if excess <= 0:
                 break
             excess -= evaluator.footprint
             evaluator.release()
+        if self._loaded:
+            next(reversed(self._loaded.values())).prepare()
 
 
 def main(socket: int, parent: int) -> None:
@@ -81,7 +86,7 @@ def main(socket: int, parent: int) -> None:
         while True:
             method, *arguments = connection.recv()
             _answer(connection, getattr(programs, method), *arguments)
-            programs.limit_memory()
+            programs.tidy_up()
     except (EOFError, ConnectionError):
         os._exit(0)
 

@@ -4,9 +4,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from hls_service.jit import Array, Row, jit
+from hls_service.jit import Array, Row, entry, jit
+from hls_service.llvm import capi
 from hls_service.llvm.ir import IR, Op
-from hls_service.llvm.module import name_of
+from hls_service.primitives import peek
 
 
 class Role(IntEnum):
@@ -21,27 +22,48 @@ class Role(IntEnum):
     UNDEFINED = 8  # lowering must replace or supply it
 
 
-_BY_NAME = {
+# A name that ends in a dot stands for all that start with it.
+_KNOWN = {
     "printf": Role.PRINTF,
     "puts": Role.PUTS,
     "putchar": Role.PUTCHAR,
     "exit": Role.EXIT,
-    "abort": Role.ABORT,
-    "__assert_fail": Role.ABORT,
-    "llvm.trap": Role.ABORT,
+    **dict.fromkeys(("abort", "__assert_fail", "llvm.trap"), Role.ABORT),
+    **dict.fromkeys(("llvm.lifetime.", "llvm.invariant.", "llvm.dbg."), Role.MARKER),
 }
-_MARKERS = ("llvm.lifetime.", "llvm.invariant.", "llvm.dbg.")
+_NAMES = np.array([list(name.encode().ljust(16, b"\0")) for name in _KNOWN], np.uint8)
+_ROLES = np.array(list(_KNOWN.values()))
+_DOT = ord(".")
 
 
 def function_roles(ir: IR) -> Array:
     """The role of each function."""
-    roles = np.full(len(ir.functions), Role.REAL.value)
-    refs = ir.values["ref"]
-    for number, (value, *_, first_block, end_block) in enumerate(ir.functions.tolist()):
-        if first_block == end_block:
-            name = name_of(int(refs[value]))
-            roles[number] = Role.MARKER if name.startswith(_MARKERS) else _BY_NAME.get(name, Role.UNDEFINED)
+    roles = np.empty(len(ir.functions), np.int64)
+    _find_roles(ir, roles)
     return roles
+
+
+@entry
+def _find_roles(ir: IR, roles: Array) -> None:
+    for number, function in enumerate(ir.functions):
+        role = Role.REAL.value
+        if function.first_block == function.end_block:
+            length = roles.ctypes.data + 8 * number  # the role's own cell takes the name's length
+            name = capi.GetValueName2(ir.values[function.value].ref, length)
+            role = _role_by_name(name) if roles[number] else Role.UNDEFINED.value
+        roles[number] = role
+
+
+@jit
+def _role_by_name(name: int) -> int:
+    """`name` is the address of a C string."""
+    for row in range(len(_NAMES)):
+        at = 0
+        while _NAMES[row, at] and _NAMES[row, at] == peek(name + at, np.uint8):
+            at += 1
+        if not _NAMES[row, at] and (_NAMES[row, at - 1] == _DOT or not peek(name + at, np.uint8)):
+            return _ROLES[row]
+    return Role.UNDEFINED.value
 
 
 @jit

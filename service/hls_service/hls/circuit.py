@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hls_service.errors import SizeLimit, Unsynthesisable
 from hls_service.hls.area import estimate_area
-from hls_service.hls.calls import Role, function_roles
+from hls_service.hls.calls import function_roles
 from hls_service.hls.interpreter.run import Run
 from hls_service.hls.library import link_library
 from hls_service.hls.lower import lower
@@ -13,7 +13,7 @@ from hls_service.hls.schedule import Schedule, schedule
 from hls_service.hls.synthesisable import why_not_synthesisable
 from hls_service.hls.target import ENTRY
 from hls_service.jit import Array
-from hls_service.llvm.analysis import live_values
+from hls_service.llvm.analysis import function_number, live_values
 from hls_service.llvm.ir import IR
 from hls_service.llvm.module import Module
 from hls_service.llvm.walk import walk
@@ -45,13 +45,11 @@ def build_circuit(module: Module, clock_ns: float, max_size: int) -> Circuit:
         link_library(module)
         ir = walk(module)
         roles = function_roles(ir)
-    main = module.function(ENTRY)
-    numbers = (ir.values["ref"][ir.functions["value"]] == main).nonzero()[0]
-    if not len(numbers) or roles[numbers[0]] != Role.REAL:
+    top = function_number(ir, module.function(ENTRY))
+    if top < 0:
         raise Unsynthesisable(
             f"there is no function {ENTRY}. Add one that calls the kernel and prints its result."
         )
-    top = int(numbers[0])
     live = live_values(ir, top)
     if reason := why_not_synthesisable(ir, roles, live):
         raise Unsynthesisable(reason)

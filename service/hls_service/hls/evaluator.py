@@ -50,6 +50,10 @@ class Evaluator:
         """A measure of the memory that `release` would free."""
         return self._states.footprint + self._states.original.size if self._states else 0
 
+    def prepare(self) -> None:
+        """Get ready for another episode, while the client is busy with the last answer."""
+        self.states.prepare()
+
     def release(self) -> None:
         """Free all that can be made again."""
         if self._states:

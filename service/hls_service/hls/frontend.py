@@ -3,7 +3,7 @@
 import re
 
 from hls_service.errors import InputError
-from hls_service.hls.target import ENTRY, TRIPLE
+from hls_service.hls.target import ENTRY, NOT_FOLDED, TRIPLE
 from hls_service.llvm import capi
 from hls_service.llvm.clang import Unit
 from hls_service.llvm.module import FUNCTION_INDEX, Context, LlvmError, Module, attribute_kind, name_of
@@ -70,3 +70,6 @@ def _set_attributes(context: Context, function: int) -> None:
     for key in (b"no-builtin-memcpy", b"no-builtin-memmove", b"no-builtin-memset"):
         attribute = capi.CreateStringAttribute(context.ref, key, len(key), b"", 0)
         capi.AddAttributeAtIndex(function, FUNCTION_INDEX, attribute)
+    # clang has marked the calls themselves, and every pass would spend time on reading these.
+    for key in (f"no-builtin-{name}".encode() for name in NOT_FOLDED):
+        capi.RemoveStringAttributeAtIndex(function, FUNCTION_INDEX, key, len(key))

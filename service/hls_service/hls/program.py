@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from hls_service.errors import InputError
 from hls_service.hls.target import HEADERS, clang_flags
-from hls_service.llvm.clang import UNOPTIMISED, Unit, compile_file
+from hls_service.llvm.clang import Unit, compile_file, unoptimised_flags
 from hls_service.llvm.toolchain import find_toolchain
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Program:
     def __init__(self, source: Source, clock_ns: float = DEFAULT_CLOCK_NS) -> None:
         if not source.files:
             raise InputError("a program needs at least one file.")
-        flags = [*clang_flags(), *UNOPTIMISED]
+        flags = [*clang_flags(), *unoptimised_flags()]
         flags += [f"-I{folder.absolute()}" for folder in source.include_dirs]
         flags += [f"--define-macro={define}" for define in source.defines]
         self.clock_ns = check_clock(clock_ns)

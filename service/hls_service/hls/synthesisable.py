@@ -25,6 +25,7 @@ class _Problem(IntEnum):
     TYPE = 6
     INSTRUCTION = 7
     MEMORY = 8
+    PERHAPS_RECURSION = 9
 
 
 _MESSAGES = {
@@ -55,12 +56,14 @@ _FILES = {
 
 
 def why_not_synthesisable(ir: IR, roles: Array, live: Array) -> str | None:
-    problem, index, culprit = _first_problem(ir, roles, live)
+    problem, index, culprit = _first_problem(ir, roles, live, np.zeros(len(roles), np.int64))
+    if not problem:
+        return None
+    if problem == _Problem.PERHAPS_RECURSION:
+        return _find_recursion(ir, live)
     if problem in (_Problem.UNDEFINED_FUNCTION, _Problem.UNDEFINED_VARIABLE):
         return located(ir, [index], _explain_undefined(readable(name_of(int(ir.values["ref"][culprit])))))
-    if problem:
-        return located(ir, [index], _MESSAGES[_Problem(problem)])
-    return _find_recursion(ir, live)
+    return located(ir, [index], _MESSAGES[_Problem(problem)])
 
 
 def located(ir: IR, instructions: list[int], message: str) -> str:
@@ -93,8 +96,6 @@ def _explain_undefined(name: str) -> str:
 def _find_recursion(ir: IR, live: Array) -> str | None:
     calls = np.flatnonzero((ir.values["op"] == Op.CALL.value) & live)
     callers, callees = ir.blocks["function"][ir.values["block"][calls]], ir.values["detail"][calls]
-    if _is_acyclic(callers, callees, np.zeros(len(ir.functions), np.int64)):
-        return None
     sites = dict(zip(zip(callers.tolist(), callees.tolist(), strict=True), calls.tolist(), strict=True))
     graph: TopologicalSorter[int] = TopologicalSorter()
     for caller, callee in sites:
@@ -109,21 +110,23 @@ def _find_recursion(ir: IR, live: Array) -> str | None:
     return None
 
 
-@entry
-def _is_acyclic(callers: Array, callees: Array, depths: Array) -> bool:
-    """A quick proof for the usual case: the depths of the calls settle within a few rounds."""
+@jit
+def _may_recurse(ir: IR, live: Array, depths: Array) -> bool:
+    """Without recursion, the depths of the calls usually settle within a few rounds."""
     for _ in range(16):
         settled = True
-        for call in range(len(callers)):
-            if depths[callees[call]] <= depths[callers[call]]:
-                depths[callees[call]], settled = depths[callers[call]] + 1, False
+        for index, value in enumerate(ir.values):
+            if value.op == Op.CALL and live[index]:
+                caller = ir.blocks[value.block].function
+                if depths[value.detail] <= depths[caller]:
+                    depths[value.detail], settled = depths[caller] + 1, False
         if settled:
-            return True
-    return False
+            return False
+    return True
 
 
 @entry
-def _first_problem(ir: IR, roles: Array, live: Array) -> tuple[int, int, int]:
+def _first_problem(ir: IR, roles: Array, live: Array, depths: Array) -> tuple[int, int, int]:
     """The problem, the value that has it, and the operand that is to blame."""
     memory = objects = 0
     for index, value in enumerate(ir.values):
@@ -143,7 +146,7 @@ def _first_problem(ir: IR, roles: Array, live: Array) -> tuple[int, int, int]:
     for index, value in enumerate(ir.values):  # one that only a constant names
         if live[index] and value.op == Op.GLOBAL and value.detail < 0:
             return _Problem.UNDEFINED_VARIABLE.value, index, index
-    return _Problem.NONE.value, 0, 0
+    return _Problem.PERHAPS_RECURSION.value if _may_recurse(ir, live, depths) else _Problem.NONE.value, 0, 0
 
 
 @jit

@@ -8,7 +8,7 @@ HEADERS = Path(__file__).parent / "include"
 
 # LLVM folds calls with the host's libm, which often rounds these differently from our runtime. A folded
 # call would then look like a miscompile. Our math.h still tells the optimiser that they are pure.
-_NOT_FOLDED = "acosh asinh atanh cbrt cosh erf exp10 expm1 log10 log1p sinh tanh"
+NOT_FOLDED = ("acosh", "asinh", "atanh", "cbrt", "cosh", "erf", "exp10", "expm1", "log10", "log1p", "sinh", "tanh")  # fmt: skip
 
 
 def clang_flags(triple: str = TRIPLE) -> list[str]:
@@ -18,6 +18,6 @@ def clang_flags(triple: str = TRIPLE) -> list[str]:
     return [
         *(f"--target={triple}", *processor, "-fno-pic", "-fno-stack-protector"),
         *("-ffp-contract=off", "-fno-math-errno", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"),
-        *(f"-fno-builtin-{name}" for name in _NOT_FOLDED.split()),
+        *(f"-fno-builtin-{name}" for name in NOT_FOLDED),
         *("-nostdlibinc", "-isystem", str(HEADERS)),
     ]

@@ -6,6 +6,15 @@ from hls_service.jit import Array, Row, entry, jit
 from hls_service.llvm.ir import IR, Kind, Op, low_bits, operand
 
 
+@entry
+def function_number(ir: IR, ref: int) -> int:
+    """-1 unless the function is defined in this module."""
+    for number, function in enumerate(ir.functions):
+        if ir.values[function.value].ref == ref and function.first_block < function.end_block:
+            return number
+    return -1
+
+
 def live_values(ir: IR, root: int) -> Array:
     """Which values the function numbered `root` can come to use. A function counts only if it is called."""
     live = np.zeros(len(ir.values), np.bool_)

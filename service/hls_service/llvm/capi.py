@@ -67,6 +67,7 @@ _SIGNATURES = {
     "ppis:p": "BuildExtractValue",
     "ppps:p": "BuildLoad2",
     "psisi:p": "CreateStringAttribute",
+    "pisi:v": "RemoveStringAttributeAtIndex",
     "pspp:p": "RunPasses",
     "ppss:i": "ParseIRInContext",
     "pipps:p": "BuildBinOp BuildCast BuildICmp BuildFCmp",

@@ -25,9 +25,6 @@ _LANGUAGES = {".c": _C, ".C": _CPP, ".cc": _CPP, ".cpp": _CPP, ".cxx": _CPP, ".c
 _IR_SUFFIXES = (".ll", ".bc")
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # how `clang -H` lists a header
 
-# -O0 would mark functions `optnone`, and -O1 would forbid unrolling. This does neither, and runs no pass.
-UNOPTIMISED = ("-O2", "-Xclang", "-disable-llvm-passes", "-gline-tables-only", "-fdebug-compilation-dir=.")
-
 
 @dataclass(frozen=True)
 class Unit:
@@ -36,6 +33,14 @@ class Unit:
     name: str
     ir: bytes
     inputs: tuple[Path, ...] = ()  # the file and the headers that it read
+
+
+def unoptimised_flags() -> list[str]:
+    """-O0 would mark functions `optnone`, and -O1 would forbid unrolling. These do neither, and run no pass."""
+    lines = ["-gline-tables-only", "-gno-column-info", "-fdebug-compilation-dir=."]
+    if find_toolchain().version >= 22:
+        lines.append("-gno-key-instructions")  # they are numbered by a counter, so equal states would differ
+    return ["-O2", "-Xclang", "-disable-llvm-passes", *lines]
 
 
 def compile_file(path: Path, flags: Sequence[str]) -> Unit:

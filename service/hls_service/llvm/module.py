@@ -18,6 +18,8 @@ PRIVATE_LINKAGE = 9
 
 _ARCHITECTURES = ("X86", "AArch64", "ARM", "RISCV")
 _DiagnosticHandler = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
+_NUMBER = re.compile(r"\.\d+\b")
+_OUTLINED_NAME = re.compile(r'ame: "[\w.]+\.extracted"')
 _PASS_OPTIONS = capi.CreatePassBuilderOptions()
 
 
@@ -132,7 +134,7 @@ class Module:
         """Number local symbols afresh. LLVM's numbers come from a counter that a clone does not inherit."""
         symbols = (*self.functions(), *self.variables())
         local = [ref for ref in symbols if capi.GetLinkage(ref) in (INTERNAL_LINKAGE, PRIVATE_LINKAGE)]
-        stems = {ref: re.sub(r"\.\d+\b", "", name_of(ref)) for ref in local}
+        stems = {ref: _NUMBER.sub("", name_of(ref)) for ref in local}
         for ref in local:
             rename(ref, "")
         taken = Counter(map(name_of, symbols))
@@ -141,7 +143,9 @@ class Module:
             taken[stem] += 1
 
     def text(self) -> str:
-        return _take_message(capi.PrintModuleToString(self.ref)) + "\n"
+        text = _take_message(capi.PrintModuleToString(self.ref))
+        # The partial inliner also writes the counter of `renumber_symbols` into debug information.
+        return _OUTLINED_NAME.sub(lambda name: _NUMBER.sub("", name[0]), text) + "\n"
 
     def bitcode(self) -> bytes:
         buffer = capi.WriteBitcodeToMemoryBuffer(self.ref)

@@ -40,13 +40,23 @@ _PIPELINES = {
 KNOWN_ACTIONS = frozenset((*AUTOPHASE_PASSES, *_PIPELINES))
 
 
+def llvm_text(action: str) -> str:
+    return _PIPELINES.get(action, action)
+
+
 def pipeline(actions: Iterable[str]) -> str:
     """One pipeline that does exactly what running the actions one at a time does.
 
     An analysis that survives a pass can differ in order from a fresh one, so each action starts with
     none. That also keeps LLVM from interleaving neighbouring function or loop passes.
     """
-    return ",".join(f"invalidate<all>,{_PIPELINES.get(action, action)}" for action in actions)
+    return ",".join(map(_isolated, actions))
+
+
+def _isolated(action: str) -> str:
+    # -O3 leaves behind its analysis of globals, which survives `invalidate<all>`.
+    after = "" if action in AUTOPHASE_PASSES else ",invalidate<globals-aa>"
+    return f"invalidate<all>,{llvm_text(action)}{after}"
 
 
 def split_actions(text: str) -> list[str]:

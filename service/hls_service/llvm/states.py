@@ -24,6 +24,7 @@ class States:
         # The numbers that LLVM appends to names depend on a counter that a clone does not inherit.
         self.context.keep_names(False)
         self.footprint = 0  # values ever made here; each leaves metadata in the context
+        self._spare: Module | None = None
         self._kept: OrderedDict[Actions, Module] = OrderedDict()
         self._checkpoints: set[Actions] = set()
 
@@ -37,6 +38,10 @@ class States:
         if checkpoint and checkpoint == len(start):
             self._checkpoints.add(start)
         return self._run(self._resume(start), actions[len(start) :])
+
+    def prepare(self) -> None:
+        """Copy the original ahead of need."""
+        self._spare = self._spare or self.original.clone()
 
     def take_named(self) -> Module:
         """The unoptimised module, with the names that its blocks had in the user's file."""
@@ -70,7 +75,8 @@ class States:
 
     def _resume(self, start: Actions) -> Module:
         if not start:
-            return self.original.clone()
+            spare, self._spare = self._spare, None
+            return spare or self.original.clone()
         if start not in self._checkpoints:
             return self._kept.pop(start)
         self._kept.move_to_end(start)

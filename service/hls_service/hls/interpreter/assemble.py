@@ -42,7 +42,15 @@ def assemble(ir: IR, roles: Array, live: Array, function: int) -> Executable:
     length = _assemble(
         assembly, roles, live, function, len(layout.registers) - 1, np.empty(len(ir.blocks), np.int64)
     )
-    return Executable(code[:length], layout.registers, layout.objects, layout.pages, origins[:length])
+    return Executable(
+        code[:length],
+        layout.registers,
+        layout.objects,
+        layout.pages,
+        origins[:length],
+        layout.memory_bytes,
+        layout.widest,
+    )
 
 
 @entry

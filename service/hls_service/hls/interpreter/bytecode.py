@@ -107,3 +107,5 @@ class Executable(NamedTuple):
     objects: Array  # the first is the null object, of size 0
     pages: Array  # the object of each page of addresses
     origins: Array  # the IR value behind each instruction
+    memory_bytes: int
+    widest: int  # in registers

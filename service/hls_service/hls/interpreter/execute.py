@@ -31,7 +31,7 @@ def execute(m: Machine) -> int:
 @jit
 def _run_usual(m: Machine) -> None:
     """Run up to a rare instruction or a failed check. LLVM compiles the chain of tests into a jump table."""
-    code, r, objects, tallies, status = m.code, m.registers, m.objects, m.tallies, m.status[0]
+    code, r, tallies, status = m.code, m.registers, m.tallies, m.status[0]
     pc, depth, fuel = uint64(status.pc), status.depth, status.fuel
     while True:
         i = code[pc]
@@ -77,47 +77,47 @@ def _run_usual(m: Machine) -> None:
         elif op == Code.SELECT:
             _copy(r, i.to, i.a if r[i.c] else i.b, i.d)
         elif op == Code.LOAD8:
-            at = place(objects, r[i.a], 1, False)
+            at = place(m, r[i.a], 1, False)
             if not at:
                 break
             r[i.to] = peek(at, np.uint8) & i.k
         elif op == Code.LOAD16:
-            at = place(objects, r[i.a], 2, False)
+            at = place(m, r[i.a], 2, False)
             if not at:
                 break
             r[i.to] = peek(at, np.uint16) & i.k
         elif op == Code.LOAD32:
-            at = place(objects, r[i.a], 4, False)
+            at = place(m, r[i.a], 4, False)
             if not at:
                 break
             r[i.to] = peek(at, np.uint32) & i.k
         elif op == Code.LOAD64:
-            at = place(objects, r[i.a], 8, False)
+            at = place(m, r[i.a], 8, False)
             if not at:
                 break
             r[i.to] = peek(at, np.uint64) & i.k
         elif op == Code.LOAD_POINTER:
-            at = place(objects, r[i.a], 4, False)
+            at = place(m, r[i.a], 4, False)
             if not at:
                 break
             r[i.to] = locate(m.pages, uint64(peek(at, np.uint32)))
         elif op == Code.STORE8:
-            at = place(objects, r[i.a], 1, True)
+            at = place(m, r[i.a], 1, True)
             if not at:
                 break
             poke(at, np.uint8(r[i.b]))
         elif op == Code.STORE16:
-            at = place(objects, r[i.a], 2, True)
+            at = place(m, r[i.a], 2, True)
             if not at:
                 break
             poke(at, np.uint16(r[i.b]))
         elif op == Code.STORE32:
-            at = place(objects, r[i.a], 4, True)
+            at = place(m, r[i.a], 4, True)
             if not at:
                 break
             poke(at, np.uint32(r[i.b]))
         elif op == Code.STORE64:
-            at = place(objects, r[i.a], 8, True)
+            at = place(m, r[i.a], 8, True)
             if not at:
                 break
             poke(at, r[i.b])
@@ -236,7 +236,7 @@ def _run_rare(m: Machine, i: Row, following: int) -> int:
 @jit
 def _access(m: Machine, i: Row) -> int:
     pointer, size = with_object(m.pages, m.registers[i.a]), (int64(i.c) + 7) // 8
-    at, register = place(m.objects, pointer, size, i.d == Op.STORE), m.registers.ctypes.data + 8 * int64(i.b)
+    at, register = place(m, pointer, size, i.d == Op.STORE), m.registers.ctypes.data + 8 * int64(i.b)
     variable, status = m.objects[pointer >> uint64(32)], m.status[0]
     if at and i.d != Op.LOAD:
         copy_bytes(at, register, size)
@@ -247,7 +247,7 @@ def _access(m: Machine, i: Row) -> int:
         for byte in range(size):
             poke(register + byte, np.uint8(status.filler))
     else:
-        return Stop.READ_ONLY.value if place(m.objects, pointer, size, False) else Stop.OUT_OF_BOUNDS.value
+        return Stop.READ_ONLY.value if place(m, pointer, size, False) else Stop.OUT_OF_BOUNDS.value
     wide.trim(m.limbs, 2 * int64(i.b), int64(i.c))
     if i.code == Code.LOAD_POINTER:
         m.registers[i.to] = locate(m.pages, m.registers[i.to])

@@ -6,7 +6,7 @@ import numpy as np
 
 from hls_service.hls.interpreter.bytecode import OBJECT, PAGE_BITS
 from hls_service.jit import Array, Row, entry, jit
-from hls_service.llvm.ir import IR, READ_ONLY, Op
+from hls_service.llvm.ir import IR, READ_ONLY, Op, operand
 
 _FIRST_PAGE = 16  # null, with any likely offset, is no address
 _FUNCTION_ADDRESSES = 0xF000_0000  # programs may compare them, but never call or read them
@@ -17,13 +17,15 @@ class Layout(NamedTuple):
     registers: Array
     objects: Array
     pages: Array
+    memory_bytes: int
+    widest: int  # in registers, of any instruction or argument
 
 
 def lay_out(ir: IR, live: Array) -> Layout:
     homes = np.zeros(len(ir.values), np.int64)
-    registers, objects, pages = _assign_registers(ir.values, live, len(ir.words), homes)
+    registers, objects, pages, *sizes = _assign_registers(ir.values, ir.operands, live, len(ir.words), homes)
     layout = Layout(
-        homes, np.zeros(registers, np.uint64), np.zeros(objects, OBJECT), np.zeros(pages, np.int32)
+        homes, np.zeros(registers, np.uint64), np.zeros(objects, OBJECT), np.zeros(pages, np.int32), *sizes
     )
     layout.registers[: len(ir.words)] = ir.words
     _fill(ir.values, live, layout)
@@ -42,14 +44,18 @@ def _pages(value: Row) -> int:
 
 
 @entry
-def _assign_registers(values: Array, live: Array, words: int, homes: Array) -> tuple[int, int, int]:
-    """Returns how many registers, objects and pages there are."""
-    zeros, objects, pages = 1, 1, _FIRST_PAGE
+def _assign_registers(
+    values: Array, operands: Array, live: Array, words: int, homes: Array
+) -> tuple[int, int, int, int, int]:
+    """Returns how many registers, objects, pages and bytes there are, and the widest value's registers."""
+    widest, objects, pages, size = 1, 1, _FIRST_PAGE, 0
     for index, value in enumerate(values):
-        if live[index] and value.op != Op.ZERO:
-            zeros = max(zeros, width(value) if value.op < Op.FUNCTION else 0)
+        if live[index] and value.op <= Op.ARGUMENT:
+            for position in range(value.count):
+                widest = max(widest, width(values[operand(operands, value, position)]))
+            widest = max(widest, width(value))
     # All zero constants share their registers, and a large initialiser of zeros needs none.
-    taken = words + zeros
+    taken = words + widest
     for index, value in enumerate(values):
         if value.op == Op.WORDS:
             homes[index] = value.detail
@@ -59,8 +65,8 @@ def _assign_registers(values: Array, live: Array, words: int, homes: Array) -> t
             homes[index] = taken
             taken += 2 * width(value) if value.op == Op.PHI else max(width(value), 1)  # a phi has a spare
             if value.op == Op.GLOBAL or value.op == Op.ALLOCA:
-                objects, pages = objects + 1, pages + _pages(value)
-    return taken + 1, objects, pages
+                objects, pages, size = objects + 1, pages + _pages(value), size + value.detail
+    return taken + 1, objects, pages, size, widest
 
 
 @entry
@@ -80,8 +86,4 @@ def _fill(values: Array, live: Array, layout: Layout) -> None:
             layout.registers[home] = number << 32 | variable.address
             for page in range(from_page, from_page + _pages(value)):
                 layout.pages[page] = number
-            from_page, number, place = (
-                from_page + _pages(value),
-                number + 1,
-                place + ((value.detail + 7) & -8),
-            )
+            from_page, number, place = from_page + _pages(value), number + 1, place + value.detail

@@ -19,7 +19,8 @@ class Machine(NamedTuple):
     registers: Array
     limbs: Array  # the registers again, as 32-bit halves
     scratch: int  # the first register that belongs to no value
-    objects: Array  # here `place` is an address of this process
+    objects: Array
+    memory: Array
     pages: Array
     stack: Array  # the CALL instructions in progress
     tallies: Array
@@ -37,11 +38,12 @@ def locate(pages: Array, address: np.uint64) -> np.uint64:
 
 
 @jit
-def place(objects: Array, pointer: np.uint64, size: int, writes: bool) -> int:
+def place(m: Machine, pointer: np.uint64, size: int, writes: bool) -> int:
     """Where the bytes at a pointer are in this process, or 0 if they are not all in its object."""
-    variable = objects[pointer >> np.uint64(32)]
+    variable = m.objects[pointer >> np.uint64(32)]
     offset = (np.int64(pointer) - variable.address) & ADDRESS_MASK
-    return variable.place + offset if offset + size <= (variable.writable if writes else variable.size) else 0
+    is_inside = offset + size <= (variable.writable if writes else variable.size)
+    return np.int64(m.memory.ctypes.data) + variable.place + offset if is_inside else 0
 
 
 @jit

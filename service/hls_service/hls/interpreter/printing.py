@@ -70,9 +70,9 @@ def _put(m: Machine, character: int) -> int:
 def _string(m: Machine, pointer: np.uint64, most: int) -> tuple[int, int]:
     """Where a string is and its length, reading `most` bytes if not negative. (0, 0) if it leaves its object."""
     pointer = with_object(m.pages, pointer)
-    start, length = place(m.objects, pointer, 0, False), 0
+    start, length = place(m, pointer, 0, False) if pointer >> np.uint64(32) else 0, 0
     while start and length != most:
-        if not place(m.objects, pointer, length + 1, False):
+        if not place(m, pointer, length + 1, False):
             return 0, 0
         if not _at(start + length):
             break

@@ -48,9 +48,9 @@ class _OutOfBounds(Fault):
 
 def fingerprint(executable: Executable) -> bytes:
     """Equal for executables whose runs are equal."""
-    digest = hashlib.sha256(executable.code.data)
+    digest = hashlib.sha256(executable.code.view(np.uint8).data)
     digest.update(executable.registers.data)
-    digest.update(executable.objects.data)
+    digest.update(executable.objects.tobytes())
     return digest.digest()
 
 
@@ -82,9 +82,7 @@ def _copying_loads(ir: IR) -> Array:
 
 
 def _run_once(ir: IR, executable: Executable, fuel: int, tolerated: Array, filler: int) -> Run:
-    last = executable.objects[-1]
-    memory = np.zeros(last["place"] + last["size"] + 8, np.uint8)
-    machine = _new_machine(ir, executable, memory, tolerated)
+    machine = _new_machine(ir, executable, tolerated)
     machine.status[0] = (0, 0, fuel, 0, 0, filler)
     stop = execute(machine)
     pc, depth, left, printed, exit_code, _ = machine.status[0].item()
@@ -102,23 +100,17 @@ def _output_buffer() -> Array:
     return np.empty(MAX_OUTPUT_BYTES, np.uint8)
 
 
-def _new_machine(ir: IR, executable: Executable, memory: Array, tolerated: Array) -> Machine:
-    code = executable.code
-    widest = int(
-        code["c"].max(
-            where=(code["code"] == Code.WIDE.value) | (code["code"] == Code.CONVERT.value), initial=0
-        )
-    )
-    scratch = printing.SCRATCH_REGISTERS + wide.SCRATCH_NUMBERS * (widest // 64 + 2)
-    registers = np.concatenate([executable.registers, np.zeros(scratch, np.uint64)])
-    objects = executable.objects.copy()
-    objects["place"][1:] += memory.ctypes.data
+def _new_machine(ir: IR, executable: Executable, tolerated: Array) -> Machine:
+    scratch = printing.SCRATCH_REGISTERS + wide.SCRATCH_NUMBERS * (executable.widest + 1)
+    registers = np.zeros(len(executable.registers) + scratch, np.uint64)
+    registers[:-scratch] = executable.registers
     return Machine(
-        code=code,
+        code=executable.code,
         registers=registers,
         limbs=registers.view(np.uint32),
         scratch=len(executable.registers),
-        objects=objects,
+        objects=executable.objects,
+        memory=np.zeros(executable.memory_bytes, np.uint8),
         pages=executable.pages,
         stack=np.empty(len(ir.functions) + 1, np.int64),
         tallies=np.zeros(len(ir.blocks) + 1, TALLY),  # the last takes the call that starts the run

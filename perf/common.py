@@ -24,9 +24,7 @@ def programs() -> Iterator[dict[str, Benchmark]]:
     found = {name: find_benchmark(f"kernels-v0/{name}") for name in KERNELS}
     with tempfile.TemporaryDirectory() as folder:
         for name, seed in CSMITH_SEEDS.items():
-            subprocess.run(
-                ["csmith", "--seed", str(seed), "--no-argc", "-o", f"{name}.c"], cwd=folder, check=True
-            )
+            subprocess.run(["csmith", "--seed", str(seed), "--no-argc", "-o", f"{name}.c"], cwd=folder, check=True)
             found[name] = make_benchmark(Path(folder, f"{name}.c"), CSMITH_HEADERS)
         yield found
 
@@ -39,7 +37,5 @@ def seconds(function: Callable[..., object], *arguments: object) -> float:
 
 def verdict(label: str, worst: float, target: float, at_most: bool = True) -> bool:
     met = worst <= target if at_most else worst >= target
-    print(
-        f"{label}: {worst:.3g} (target: at {'most' if at_most else 'least'} {target:g}) {'met' if met else 'MISSED'}"
-    )
+    print(f"{label}: {worst:.3g} (target: at {'most' if at_most else 'least'} {target:g}) {'met' if met else 'MISSED'}")
     return met

@@ -70,9 +70,7 @@ def measure(benchmark: Benchmark, choose: random.Random) -> list[float]:
 def main() -> bool:
     choose = random.Random(0)
     new_ratios, repeated_ratios = [], []
-    print(
-        f"{'program':16}{'bare ms':>9}{'new ms':>9}{'new/bare':>10}{'repeated ms':>13}{'repeated/bare':>15}"
-    )
+    print(f"{'program':16}{'bare ms':>9}{'new ms':>9}{'new/bare':>10}{'repeated ms':>13}{'repeated/bare':>15}")
     with programs() as benchmarks:
         for name, benchmark in benchmarks.items():
             bare, new, repeated = measure(benchmark, choose)

@@ -40,16 +40,14 @@ def ours(module: Module) -> tuple[float, Run]:
     runs = []
 
     def interpret() -> None:
-        runs.append(
-            run(circuit.ir, assemble(circuit.ir, circuit.roles, circuit.live, circuit.top), MAX_OPERATIONS)
-        )
+        runs.append(run(circuit.ir, assemble(circuit.ir, circuit.roles, circuit.live, circuit.top), MAX_OPERATIONS))
 
     return min(seconds(interpret) for _ in range(3)), runs[0]
 
 
 def lli(module: Module) -> float:
     command, bitcode = [find_toolchain().prefix / "bin" / "lli", "-force-interpreter"], module.bitcode()
-    return seconds(lambda: subprocess.run(command, input=bitcode, stdout=subprocess.DEVNULL, check=True))
+    return seconds(lambda: subprocess.run(command, input=bitcode, capture_output=True, check=True))
 
 
 def main() -> bool:
@@ -61,7 +59,11 @@ def main() -> bool:
                 idle, once = (build(context, benchmark.source, passes, times, Path(name)) for times in (0, 1))
                 times = OPERATIONS // ours(once)[1].operations + 1
                 module = build(context, benchmark.source, passes, times, Path(name))
-                their_time = lli(module) - lli(idle)
+                try:
+                    their_time = lli(module) - lli(idle)
+                except subprocess.CalledProcessError:
+                    print(f"{label:16}{passes:14}lli fails on this program")
+                    continue
                 our_time, result = ours(module)
                 ratios.append(their_time / our_time)
                 speeds = [result.operations / time / 1e6 for time in (their_time, our_time)]

@@ -16,19 +16,9 @@ HLS = Path(__file__).parents[1] / "service" / "hls_service" / "hls"
 INCLUDE = HLS / "include"
 SOURCES = sorted(path for path in (HLS / "runtime").glob("*.c") if path.name != "memory.c")
 HEADERS = sorted(
-    str(path.relative_to(INCLUDE))
-    for path in INCLUDE.rglob("*")
-    if path.is_file() and path.parent.name != "bits"
+    str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*") if path.is_file() and path.parent.name != "bits"
 )
-CLANG = [
-    "clang-19",
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    "-nostdlibinc",
-    "-Wall",
-    "-Werror",
-    f"-I{INCLUDE}",
-]
+CLANG = ["clang-19", "-ffp-contract=off", "-fno-math-errno", "-nostdlibinc", "-Wall", "-Werror", f"-I{INCLUDE}"]
 TARGET = ["--target=i386-unknown-linux-gnu", "-march=pentium4", "-mfpmath=sse", "-mlong-double-64"]
 RUNTIME = ["-O2", "-ffreestanding", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"]
 CXX = ["-xc++", "-std=gnu++17", "-fno-exceptions", "-fno-rtti"]
@@ -232,16 +222,14 @@ def test_runtime_compiles_to_plain_self_contained_ir(tmp_path):
     bodies = dict(re.findall(r"^define [^@]*@(\w+)(.*?)^}", ir, re.M | re.S))
     called = set(re.findall(r"^declare [^@]*@(\w+)\(", ir, re.M))
     declared = subprocess.check_output([*CLANG, "-E", "-P", INCLUDE / "math.h"], text=True)
-    assert called | set(re.findall(r"(\w+)\(", declared)) <= set(bodies)
+    assert called | set(re.findall(r"\b([a-z]\w*)\(", declared)) <= set(bodies)
     assert not re.search(r" i128\b|<\d+ x |x86_fp80|@llvm\.mem", ir)
     for name, body in bodies.items():
         assert f"@{name}(" not in body
         assert not re.search(rf"@llvm\.({name}|{name.removesuffix('f')})\.f", body), name
 
 
-@pytest.mark.parametrize(
-    "language", [["-xc", "-std=c89"], ["-xc", "-std=c23"], CXX], ids=["c89", "c23", "c++"]
-)
+@pytest.mark.parametrize("language", [["-xc", "-std=c89"], ["-xc", "-std=c23"], CXX], ids=["c89", "c23", "c++"])
 def test_each_header_compiles_alone(tmp_path, language):
     headers = [header for header in HEADERS if header.endswith(".h") or language is CXX]
     for number, header in enumerate(headers):

@@ -3,12 +3,4 @@
 from hls_gym.benchmarks.benchmark import Benchmark, make_benchmark
 from hls_gym.benchmarks.datasets import BenchmarkLike, Dataset, Datasets, find_benchmark, find_benchmarks
 
-__all__ = [
-    "Benchmark",
-    "BenchmarkLike",
-    "Dataset",
-    "Datasets",
-    "find_benchmark",
-    "find_benchmarks",
-    "make_benchmark",
-]
+__all__ = ["Benchmark", "BenchmarkLike", "Dataset", "Datasets", "find_benchmark", "find_benchmarks", "make_benchmark"]

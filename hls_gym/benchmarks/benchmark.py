@@ -39,15 +39,11 @@ def make_benchmark(
     >>> make_benchmark(["/src/main.c", "/src/fir.c"], defines=["TAPS=8"]).uri
     'file:///src/main.c?file=/src/fir.c&D=TAPS%3D8'
     """
-    source = Source(
-        _paths(files), _paths(include_dirs), (defines,) if isinstance(defines, str) else tuple(defines)
-    )
+    source = Source(_paths(files), _paths(include_dirs), (defines,) if isinstance(defines, str) else tuple(defines))
     if not source.files:
         raise InputError("a benchmark needs at least one file.")
-    parts = {"file": source.files[1:], "I": source.include_dirs, "D": source.defines}
-    query = urlencode(
-        [(key, os.fsencode(value)) for key, values in parts.items() for value in values], safe="/"
-    )
+    parts: dict[str, Iterable[PathLike]] = {"file": source.files[1:], "I": source.include_dirs, "D": source.defines}
+    query = urlencode([(key, os.fsencode(value)) for key, values in parts.items() for value in values], safe="/")
     return Benchmark(f"file://{quote(os.fsencode(source.files[0]))}{'?' if query else ''}{query}", source)
 
 
@@ -63,6 +59,4 @@ def benchmark_from_file_uri(uri: str) -> Benchmark:
 
 
 def _paths(paths: PathLike | Iterable[PathLike]) -> tuple[Path, ...]:
-    return tuple(
-        Path(path).absolute() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
-    )
+    return tuple(Path(path).absolute() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))

@@ -4,9 +4,9 @@ import difflib
 import os
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from importlib import resources
 from pathlib import Path
 
-from hls_gym import data
 from hls_gym.benchmarks.benchmark import Benchmark, PathLike, benchmark_from_file_uri, make_benchmark
 from hls_service.errors import InputError
 from hls_service.hls.program import Source
@@ -96,9 +96,7 @@ def find_benchmark(name: BenchmarkLike) -> Benchmark:
     if isinstance(name, Benchmark):
         return name
     if not isinstance(name, str | os.PathLike):
-        raise InputError(
-            f"a benchmark is a URI or a path, not {name!r}. For several files, use `make_benchmark`."
-        )
+        raise InputError(f"a benchmark is a URI or a path, not {name!r}. For several files, use `make_benchmark`.")
     if not isinstance(name, str) or not is_uri(name):
         if not os.path.exists(name):
             raise InputError(f"{name}: no such file. A bundled benchmark is named like kernels-v0/fir.")
@@ -126,7 +124,8 @@ def find_benchmarks(names: BenchmarkLike | Iterable[BenchmarkLike]) -> list[Benc
 
 @cache
 def _bundled() -> dict[str, Dataset]:
-    return {folder.name: Dataset(folder) for folder in sorted(Path(data.__file__).parent.glob("*-v[0-9]*"))}
+    data = Path(str(resources.files("hls_gym.data")))
+    return {folder.name: Dataset(folder) for folder in sorted(data.glob("*-v[0-9]*"))}
 
 
 def _advice(name: str, known: Iterable[str]) -> str:

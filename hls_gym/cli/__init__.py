@@ -20,9 +20,7 @@ class _Commands(click.Group):
             sys.exit(1)
 
 
-@click.group(
-    cls=_Commands, commands=[tune, cycles, doctor], context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=_Commands, commands=[tune, cycles, doctor], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hls-gym")
 def main() -> None:
     """Find compiler pass orders that turn C into faster circuits."""

@@ -50,9 +50,7 @@ def _rows(functions: list[FunctionProfile], total: int) -> Iterator[tuple[str, .
     parts = []
     for function in functions:
         parts.append((function.name, function.cycles, function.calls))
-        parts += [
-            (f"{'  ' * loop.depth}loop {loop.place}", loop.cycles, loop.iterations) for loop in function.loops
-        ]
+        parts += [(f"{'  ' * loop.depth}loop {loop.place}", loop.cycles, loop.iterations) for loop in function.loops]
     for label, spent, runs in parts:
         if spent >= _SMALLEST_SHARE * total:
             yield label, f"{spent:,}", f"{spent / total:.1%}", f"{runs:,}"
@@ -77,8 +75,7 @@ def _as_json(report: Report) -> dict[str, Any]:
         },
         "blocks": {
             function.symbol: {
-                name: {"states": block.states, "count": block.executions}
-                for name, block in function.blocks.items()
+                name: {"states": block.states, "count": block.executions} for name, block in function.blocks.items()
             }
             for function in report.functions
         },

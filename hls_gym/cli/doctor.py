@@ -37,9 +37,7 @@ def doctor() -> None:
     except HlsGymError as error:
         _report("broken", "back end", str(error))
         sys.exit(1)
-    _report(
-        "ok", "back end", f"kernels-v0/fir takes {cost.cycles:,} cycles after -O3; cache in {cache_root()}"
-    )
+    _report("ok", "back end", f"kernels-v0/fir takes {cost.cycles:,} cycles after -O3; cache in {cache_root()}")
 
 
 def _report(verdict: str, subject: str, text: str) -> None:

@@ -18,13 +18,9 @@ from hls_service.hls.program import Source
 @click.command()
 @program_options
 @click.option("--seconds", type=float, help=f"Search for this long.  [default: {tuner.DEFAULT_SECONDS:g}]")
-@click.option(
-    "--evaluations", type=int, help="Try this many pass lists instead. The result is then repeatable."
-)
+@click.option("--evaluations", type=int, help="Try this many pass lists instead. The result is then repeatable.")
 @click.option("--seed", default=0, show_default=True, help="Seed of the search.")
-@click.option(
-    "--max-area", default=tuner.DEFAULT_MAX_AREA, show_default=True, help="Most logic area, in times -O3's."
-)
+@click.option("--max-area", default=tuner.DEFAULT_MAX_AREA, show_default=True, help="Most logic area, in times -O3's.")
 @click.option("-j", "--jobs", type=int, help="Worker processes.  [default: one a core]")
 @click.option("-o", "--output", metavar="DIR", help="Folder for the results.  [default: a new NAME-tuned]")
 @json_option
@@ -67,17 +63,12 @@ def tune(
 
 
 def _print_result(result: tuner.TuneResult, folder: Path) -> None:
-    columns = [
-        [f"{cost.cycles:,}", *area_figures(cost.area)]
-        for cost in (result.unoptimised, result.o3, result.tuned)
-    ]
+    columns = [[f"{cost.cycles:,}", *area_figures(cost.area)] for cost in (result.unoptimised, result.o3, result.tuned)]
     print_table(("", "unoptimised", "-O3", "tuned"), zip(("cycles", *AREA_LABELS), *columns, strict=True))
     speed_up = result.o3.cycles / result.tuned.cycles
     verdict = f"{speed_up:.2f}x as fast as -O3" if speed_up > 1 else "No faster than -O3"
     ending = " (interrupted)" if result.interrupted else ""
-    click.echo(
-        f"{verdict}, with {result.area_ratio:.2f}x its logic, after {result.evaluations:,} evaluations{ending}."
-    )
+    click.echo(f"{verdict}, with {result.area_ratio:.2f}x its logic, after {result.evaluations:,} evaluations{ending}.")
     click.echo(f"Passes: {' '.join(result.passes) or '(none)'}")
     click.echo(f"Wrote {', '.join(results.FILES)} to {click.format_filename(folder)}")
 

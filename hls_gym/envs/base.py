@@ -12,14 +12,7 @@ from typing import Any, ClassVar, TypeVar
 import gymnasium
 import numpy as np
 
-from hls_gym.benchmarks import (
-    Benchmark,
-    BenchmarkLike,
-    Datasets,
-    find_benchmark,
-    find_benchmarks,
-    make_benchmark,
-)
+from hls_gym.benchmarks import Benchmark, BenchmarkLike, Datasets, find_benchmark, find_benchmarks, make_benchmark
 from hls_gym.envs.info import StepInfo
 from hls_gym.envs.spaces import PassSpace
 from hls_gym.envs.state import EnvState, ValidationResult
@@ -98,11 +91,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     # Gymnasium's interface.
 
     def reset(
-        self,
-        benchmark: BenchmarkLike | None = None,
-        *,
-        seed: int | None = None,
-        options: dict[str, Any] | None = None,
+        self, benchmark: BenchmarkLike | None = None, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Start an episode: on the given benchmark, on one drawn from `benchmarks`, or on the last one."""
         super().reset(seed=seed)
@@ -138,12 +127,10 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         """Assign a name, or a list of names, to choose what `reset` and `step` return."""
         return self._observation_space
 
-    @observation_space.setter
+    @observation_space.setter  # type: ignore[override]
     def observation_space(self, names: str | Sequence[str]) -> None:
         if isinstance(names, list | tuple) and names:
-            self._observation = combine(
-                {name: look_up(self.OBSERVATIONS, name, "observation") for name in names}
-            )
+            self._observation = combine({name: look_up(self.OBSERVATIONS, name, "observation") for name in names})
         else:
             self._observation = look_up(self.OBSERVATIONS, names, "observation")  # type: ignore[arg-type]
         self._observation_space = self._observation.space(self)
@@ -181,9 +168,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             info.update(error_type=error.error_type, error_details=str(error))
             self._is_over = True
             reward = min(0.0, -self.episode_reward) + 0.0  # what the episode had gained is taken back
-            observation = (
-                self._last_observation if observation_spaces is None else [None] * len(observation_spaces)
-            )
+            observation = self._last_observation if observation_spaces is None else [None] * len(observation_spaces)
             rewards = reward if reward_spaces is None else [0.0] * len(reward_spaces)
         self.episode_reward += reward
         return observation, rewards, self._is_over, False, info
@@ -257,9 +242,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
                 return ValidationResult(state, (str(error),))
             except gymnasium.error.ResetNeeded:
                 return ValidationResult(state, (f"an episode has only {self.episode_length} steps.",))
-        if state.reward is None or math.isclose(
-            state.reward, replay.episode_reward, rel_tol=1e-6, abs_tol=1e-9
-        ):
+        if state.reward is None or math.isclose(state.reward, replay.episode_reward, rel_tol=1e-6, abs_tol=1e-9):
             return ValidationResult(state)
         return ValidationResult(state, (f"the reward is {replay.episode_reward}, not {state.reward}.",))
 
@@ -277,8 +260,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     def _append(self, actions: Iterable[Any]) -> None:
         names = self.action_space.names
         numbers = [
-            action if type(action) is int and 0 <= action < len(names) else self._number(action)
-            for action in actions
+            action if type(action) is int and 0 <= action < len(names) else self._number(action) for action in actions
         ]
         if self.episode_length and len(self.actions) + len(numbers) > self.episode_length:
             raise InputError(f"an episode has only {self.episode_length} steps. Raise `episode_length`.")

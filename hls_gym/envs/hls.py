@@ -113,11 +113,7 @@ class HlsEnv(PassEnv):
         **settings: Any,
     ) -> None:
         self.clock_ns = check_clock(clock_ns)
-        names = (
-            split_actions(passes)
-            if isinstance(passes, str)
-            else [name.strip().lstrip("-") for name in passes]
-        )
+        names = split_actions(passes) if isinstance(passes, str) else [name.strip().lstrip("-") for name in passes]
         self._unchecked = tuple(name for name in names if name not in KNOWN_ACTIONS)
         super().__init__(names, observation_space, reward_space, episode_length=episode_length, **settings)
 

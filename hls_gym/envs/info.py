@@ -23,9 +23,7 @@ class StepInfo(dict[str, Any]):
             raise KeyError(key)
         session, program, *states = self.step
         try:
-            before, after = (
-                session.observe_other(program, state, "Digest", is_last=False) for state in states
-            )
+            before, after = (session.observe_other(program, state, "Digest", is_last=False) for state in states)
             self[key] = before == after
         except EvaluationError:
             self[key] = False

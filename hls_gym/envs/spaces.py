@@ -8,7 +8,7 @@ from gymnasium import spaces
 from hls_service.errors import InputError
 
 
-class PassSpace(spaces.Discrete):  # type: ignore[type-arg]
+class PassSpace(spaces.Discrete):  # type: ignore[type-arg, unused-ignore]
     """Numbers that index a table of passes.
 
     >>> PassSpace(["mem2reg", "gvn"])["gvn"]

@@ -38,10 +38,7 @@ def combine(parts: dict[str, Observation]) -> Observation:
     """Several observations as one dictionary."""
 
     def to_space(values: dict[str, Any]) -> dict[str, Any]:
-        return {
-            name: part.to_space(values[name]) if part.to_space else values[name]
-            for name, part in parts.items()
-        }
+        return {name: part.to_space(values[name]) if part.to_space else values[name] for name, part in parts.items()}
 
     return Observation(
         lambda env: spaces.Dict({name: part.space(env) for name, part in parts.items()}),

@@ -56,8 +56,7 @@ class Evolution:
         shared = next((n for n, (a, b) in enumerate(zip(parent, child, strict=False)) if a != b), None)
         shared = min(len(parent), len(child)) if shared is None else shared
         return Candidate(
-            child,
-            shared if shared == len(parent) else shared - shared % _CHECKPOINT_SPACING or min(shared, 1),
+            child, shared if shared == len(parent) else shared - shared % _CHECKPOINT_SPACING or min(shared, 1)
         )
 
     def _parent(self) -> Actions:
@@ -68,9 +67,7 @@ class Evolution:
         choose = self._random
         phrase = choose.choices(self._phrases, self._weights)[0]
         at = choose.randint(0, len(actions))
-        kind = choose.choices(("append", "insert", "replace", "delete", "move", "cross"), (3, 5, 2, 3, 1, 1))[
-            0
-        ]
+        kind = choose.choices(("append", "insert", "replace", "delete", "move", "cross"), (3, 5, 2, 3, 1, 1))[0]
         if kind == "append":
             return actions + phrase
         if kind == "insert":

@@ -47,9 +47,7 @@ def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
     """Refuse, before any time is spent, a folder that the results cannot or must not go to."""
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
-        raise InputError(
-            f"cannot write to {folder}: {existing} is not a writable folder. Choose another with -o."
-        )
+        raise InputError(f"cannot write to {folder}: {existing} is not a writable folder. Choose another with -o.")
     targets = {(folder / name).resolve() for name in FILES}
     for path in inputs:
         if path.resolve() in targets:
@@ -58,11 +56,7 @@ def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
 
 def write_results(folder: Path, result: TuneResult, settings: dict[str, Any]) -> None:
     """No earlier file is replaced until all the new ones are complete."""
-    texts = (
-        result.ir,
-        " ".join(result.passes) + "\n",
-        json.dumps(summary(result, settings), indent=1) + "\n",
-    )
+    texts = (result.ir, " ".join(result.passes) + "\n", json.dumps(summary(result, settings), indent=1) + "\n")
     drafts = [folder / f".{name}.{os.getpid()}" for name in FILES]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -76,6 +70,4 @@ def write_results(folder: Path, result: TuneResult, settings: dict[str, Any]) ->
                 draft.unlink(missing_ok=True)
     except OSError as error:
         passes = " ".join(result.passes)
-        raise InputError(
-            f"cannot write to {folder}: {error.strerror}. The passes found were: {passes}"
-        ) from None
+        raise InputError(f"cannot write to {folder}: {error.strerror}. The passes found were: {passes}") from None

@@ -89,14 +89,10 @@ def tune(
             interrupted = True
         cost, passes = tuner.best
         ir = service.observe(tuner.program, passes, "Ir", is_last=True)
-        return TuneResult(
-            tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, tuner.warnings
-        )
+        return TuneResult(tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, tuner.warnings)
 
 
-def _check_settings(
-    seconds: float | None, evaluations: int | None, max_area: float, jobs: int | None
-) -> None:
+def _check_settings(seconds: float | None, evaluations: int | None, max_area: float, jobs: int | None) -> None:
     if seconds is not None and evaluations is not None:
         raise InputError("give a number of seconds or of evaluations, not both.")
     for name, number in (("seconds", seconds), ("evaluations", evaluations), ("jobs", jobs)):
@@ -162,9 +158,7 @@ class _Tuner:
         def no_worse(candidates: list[Candidate]) -> list[bool]:
             timeout = None if deadline == math.inf else deadline - time.monotonic()
             found = list(self.threads.map(self._evaluate, candidates, timeout=timeout))
-            costs.update(
-                {candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost}
-            )
+            costs.update({candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost})
             best = self._fitness(self.best[0])
             return [cost is not None and self._fits(cost) and self._fitness(cost) <= best for cost in found]
 
@@ -175,12 +169,7 @@ class _Tuner:
     def _evaluate(self, candidate: Candidate) -> Cost | None:
         try:
             return self.service.observe(
-                self.program,
-                candidate.actions,
-                "Cost",
-                candidate.inherited,
-                is_last=True,
-                timeout=self.timeout,
+                self.program, candidate.actions, "Cost", candidate.inherited, is_last=True, timeout=self.timeout
             )
         except EvaluationError:
             return None
@@ -188,10 +177,7 @@ class _Tuner:
     def _learn(self, evolution: Evolution, actions: Actions, cost: Cost) -> None:
         evolution.tell(actions, self._fitness(cost))
         best_cost, best_actions = self.best
-        if self._fits(cost) and (self._fitness(cost), len(actions)) < (
-            self._fitness(best_cost),
-            len(best_actions),
-        ):
+        if self._fits(cost) and (self._fitness(cost), len(actions)) < (self._fitness(best_cost), len(best_actions)):
             self.best = cost, actions
 
     def _fits(self, cost: Cost) -> bool:

@@ -18,15 +18,14 @@ from hls_service.cache import cache_folder
 
 Array = np.ndarray[Any, Any]
 Row = Any  # one row of a structured array; compiled code reads its fields as attributes
+int64 = cast(Callable[[Any], int], np.int64)  # in compiled code, `int` means 64 bits with a sign
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _compiled_sources() -> list[bytes]:
     """numba notices a change only in an entry point's own file, not in what it calls or its constants."""
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return [
-        text for text in sources if any(mark in text for mark in (b"@jit", b"@entry", b"IntEnum", b"numba"))
-    ]
+    return [text for text in sources if any(mark in text for mark in (b"@jit", b"@entry", b"IntEnum", b"numba"))]
 
 
 _VERSIONS = (__file__, sys.version, numba.__version__, llvmlite.binding.get_host_cpu_name())
@@ -46,9 +45,7 @@ def jit(function: Function) -> Function:
     dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
     # Left alone, numba compiles a function again for every different constant that it is given.
     resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda arguments, keywords: resolve(
-        tuple(map(_plain, arguments)), keywords
-    )
+    dispatcher.get_call_template = lambda arguments, keywords: resolve(tuple(map(_plain, arguments)), keywords)
     return cast(Function, dispatcher)
 
 

@@ -54,6 +54,16 @@ def reinterpret(_typing, number, number_type):
 
 
 @intrinsic
+def keep_branch(_typing):
+    """Does nothing, but stops LLVM from turning the branch around it into a conditional move."""
+
+    def generate(_context, builder, _signature, _arguments):
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), generate
+
+
+@intrinsic
 def snprintf(_typing, buffer, size, form, width, precision, value):
     """C's snprintf for a format with one `*.*` conversion. `buffer` and `form` are addresses."""
 

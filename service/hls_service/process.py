@@ -26,6 +26,14 @@ _ENVIRONMENT = {
         for name, value in (("tcache_count", 4096), ("trim_threshold", 64 << 20), ("mmap_threshold", 8 << 20))
     ),
 }
+_announced: dict[str, object] = {}
+
+
+def _announce(text: str) -> None:
+    """Once, however many workers say it."""
+    mine = object()
+    if _announced.setdefault(text, mine) is mine:
+        print(f"hls-gym: {text}", file=sys.stderr, flush=True)
 
 
 class WorkerKilled(CompilerCrash):
@@ -45,14 +53,7 @@ class WorkerProcess:
         ours, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-c",
-                    _START,
-                    str(theirs.fileno()),
-                    str(os.getpid()),
-                    *filter(None, sys.path),
-                ],
+                [sys.executable, "-c", _START, str(theirs.fileno()), str(os.getpid()), *filter(None, sys.path)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._log,
@@ -87,7 +88,7 @@ class WorkerProcess:
     def _await_start(self) -> None:
         kind, answer = self._connection.recv()
         while kind == "notice":
-            print(f"hls-gym: {answer}", file=sys.stderr, flush=True)
+            _announce(answer)
             kind, answer = self._connection.recv()
         if kind == "error":
             raise answer

@@ -61,9 +61,7 @@ class Service:
             raise type(answer)(*answer.args)
         return answer
 
-    def _ask(
-        self, program: Program, request: tuple[Any, ...], timeout: float | None, retry: bool = True
-    ) -> Any:
+    def _ask(self, program: Program, request: tuple[Any, ...], timeout: float | None, retry: bool = True) -> Any:
         """The answer, or the error that the same request would meet again."""
         with self._lock:
             worker = self._idle.pop() if self._idle else self._new_worker()

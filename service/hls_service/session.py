@@ -35,9 +35,7 @@ class Session:
         """`is_last` says that no action will follow, which saves a copy of the program."""
         return SHARED.observe(self.program, self.actions, name, self._forked_at, is_last, self.timeout)
 
-    def observe_other(
-        self, program: Program, actions: tuple[str, ...], name: str, is_last: bool = True
-    ) -> Any:
+    def observe_other(self, program: Program, actions: tuple[str, ...], name: str, is_last: bool = True) -> Any:
         """Observe any state, such as a baseline or an earlier step."""
         return SHARED.observe(program, actions, name, 0, is_last, self.timeout)
 

@@ -11,17 +11,7 @@ import numpy as np
 from hls_service.hls.calls import Role, prints, role_of
 from hls_service.jit import Array, Row, entry, jit, table
 from hls_service.llvm.analysis import possible_bits
-from hls_service.llvm.ir import (
-    IR,
-    NO_ALIAS,
-    NO_CAPTURE,
-    NO_SIGNED_WRAP,
-    NO_UNSIGNED_WRAP,
-    Kind,
-    Op,
-    operand,
-    signed,
-)
+from hls_service.llvm.ir import IR, NO_ALIAS, NO_CAPTURE, NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, Kind, Op, operand, signed
 
 _ADDRESS_BITS = 32
 _ADDRESS_MASK = (1 << _ADDRESS_BITS) - 1
@@ -142,11 +132,7 @@ def _find_escapes(ir: IR, roles: Array, escapes: Array, pending: Array) -> None:
         value = ir.values[index]
         for position in range(value.count):
             used = operand(ir.operands, value, position)
-            if (
-                ir.values[used].kind == Kind.POINTER
-                and not escapes[used]
-                and _captures(ir, roles, value, position)
-            ):
+            if ir.values[used].kind == Kind.POINTER and not escapes[used] and _captures(ir, roles, value, position):
                 escapes[used], pending[depth] = True, used
                 depth += 1
     while depth:

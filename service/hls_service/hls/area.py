@@ -23,9 +23,7 @@ def estimate_area(ir: IR, live: Array, schedule: Schedule) -> Area:
 
 
 @entry
-def _add_up(
-    ir: IR, live: Array, slots: Array, operators: Array, held: Array, units: Array, totals: Array
-) -> None:
+def _add_up(ir: IR, live: Array, slots: Array, operators: Array, held: Array, units: Array, totals: Array) -> None:
     total, unit_count = totals[0], 0
     for index, value in enumerate(ir.values):
         if not live[index]:

@@ -37,9 +37,7 @@ def build_circuit(module: Module, clock_ns: float, max_size: int) -> Circuit:
     """Lowers the module in place. The circuit refers to it for names and lines."""
     ir = walk(module)
     if module.size > max_size:
-        raise SizeLimit(
-            f"the program has {module.size:,} instructions and constants; the limit is {max_size:,}."
-        )
+        raise SizeLimit(f"the program has {module.size:,} instructions and constants; the limit is {max_size:,}.")
     roles = function_roles(ir)
     if lower(module, ir, roles):
         link_library(module)
@@ -47,9 +45,7 @@ def build_circuit(module: Module, clock_ns: float, max_size: int) -> Circuit:
         roles = function_roles(ir)
     top = function_number(ir, module.function(ENTRY))
     if top < 0:
-        raise Unsynthesisable(
-            f"there is no function {ENTRY}. Add one that calls the kernel and prints its result."
-        )
+        raise Unsynthesisable(f"there is no function {ENTRY}. Add one that calls the kernel and prints its result.")
     live = live_values(ir, top)
     if reason := why_not_synthesisable(ir, roles, live):
         raise Unsynthesisable(reason)

@@ -67,7 +67,7 @@ class Evaluator:
         Unless `is_last`, more actions will follow. For `checkpoint`, see `States.take`.
         """
         states = self.states
-        check_actions(actions, states.original.triple)
+        check_actions(actions, states.original)
         if name == "Parse":
             return True
         module = states.take_named() if name == "Report" and not actions else states.take(actions, checkpoint)

@@ -17,9 +17,7 @@ def whole_program(units: list[Unit]) -> bytes:
         module, *others = (_parse(context, unit) for unit in units)
         for unit, other in zip(units[1:], others, strict=True):
             if other.triple != module.triple:
-                raise InputError(
-                    f"{unit.name} is for {other.triple}, but {units[0].name} is for {module.triple}."
-                )
+                raise InputError(f"{unit.name} is for {other.triple}, but {units[0].name} is for {module.triple}.")
             try:
                 module.link(other)
             except LlvmError as error:
@@ -40,9 +38,7 @@ def _parse(context: Context, unit: Unit) -> Module:
         module.set_default_target(TRIPLE)
         module.verify()
     except LlvmError as error:
-        raise InputError(
-            f"{unit.name} is not IR that LLVM {capi.TOOLCHAIN.version} can use:\n{error}"
-        ) from None
+        raise InputError(f"{unit.name} is not IR that LLVM {capi.TOOLCHAIN.version} can use:\n{error}") from None
     if capi.ByteOrder(module.layout) != _LITTLE_ENDIAN:
         raise InputError(f"{unit.name} is big-endian. Compile it with --target={TRIPLE}.")
     return module

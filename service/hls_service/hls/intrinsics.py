@@ -124,10 +124,7 @@ def _is_in_class(x: Value, wanted: Value) -> Value:
 def _saturating_conversion(signed: bool, x: Value) -> Value:
     result = x.cast(Op.FPTOSI if signed else Op.FPTOUI, capi.TypeOf(x.builder.before))
     low, end = (-_sign_bit(result), _sign_bit(result)) if signed else (0, 1 << result.bits)
-    for ordering, edge, limit in (
-        (Ordering.LESS, low, low),
-        (Ordering.GREATER | Ordering.EQUAL, end, end - 1),
-    ):
+    for ordering, edge, limit in ((Ordering.LESS, low, low), (Ordering.GREATER | Ordering.EQUAL, end, end - 1)):
         bound = x.builder.integer(result.bits + 2, edge).cast(Op.SITOFP, x.type)
         result = x.compare_floats(ordering, bound).select(result.like(limit), result)
     return x.compare_floats(Ordering.UNORDERED, x).select(result.like(0), result)
@@ -187,24 +184,11 @@ EXPANSIONS: dict[str, Expansion] = {
     "modf": partial(_split_float, "modf"),
     # Hints to the optimiser.
     **dict.fromkeys(
-        (
-            "expect",
-            "expect.with.probability",
-            "threadlocal.address",
-            "launder.invariant.group",
-            "ptr.annotation",
-        ),
+        ("expect", "expect.with.probability", "threadlocal.address", "launder.invariant.group", "ptr.annotation"),
         lambda x, *_: x,
     ),
     **dict.fromkeys(
-        (
-            "assume",
-            "donothing",
-            "experimental.noalias.scope.decl",
-            "prefetch",
-            "sideeffect",
-            "var.annotation",
-        ),
+        ("assume", "donothing", "experimental.noalias.scope.decl", "prefetch", "sideeffect", "var.annotation"),
         lambda *_: None,
     ),
     "is.constant": lambda x: x.builder.integer(1, 0),

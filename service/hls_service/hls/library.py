@@ -58,18 +58,14 @@ def _runtime(triple: str) -> bytes:
 
 @cache
 def _folder(triple: str) -> Path:
-    files = sorted(
-        [*_SOURCES.glob("*.[ch]"), *HEADERS.rglob("*.h"), Path(__file__).with_name("intrinsics.py")]
-    )
+    files = sorted([*_SOURCES.glob("*.[ch]"), *HEADERS.rglob("*.h"), Path(__file__).with_name("intrinsics.py")])
     settings = [*clang_flags(triple), *_OPTIMISED, str(capi.TOOLCHAIN.library), CACHE.name]
     return cache_folder("runtime", [*(path.read_bytes() for path in files), *map(os.fsencode, settings)])
 
 
 def _build(flags: list[str]) -> bytes:
     with Context() as context:
-        whole, *others = (
-            context.parse(compile_file(path, flags).ir) for path in sorted(_SOURCES.glob("*.c"))
-        )
+        whole, *others = (context.parse(compile_file(path, flags).ir) for path in sorted(_SOURCES.glob("*.c")))
         for other in others:
             whole.link(other)
         ir = walk(whole)

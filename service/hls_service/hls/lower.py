@@ -92,9 +92,7 @@ class _Lowering:
         """A struct that is passed by value is the callee's own copy."""
         function = capi.GetParamParent(argument)
         index = 1 + list(linked_list(capi.GetFirstParam(function), capi.GetNextParam)).index(argument)
-        type_ = capi.GetTypeAttributeValue(
-            capi.GetEnumAttributeAtIndex(function, index, attribute_kind("byval"))
-        )
+        type_ = capi.GetTypeAttributeValue(capi.GetEnumAttributeAtIndex(function, index, attribute_kind("byval")))
         builder = _at_start(self.module, function)
         copy = builder.variable(type_)
         capi.ReplaceAllUsesWith(argument, copy.ref)
@@ -135,17 +133,12 @@ def _start_up(module: Module) -> bool:
         return False
     builder = _at_start(module, main)
     table = capi.GetInitializer(constructors) if constructors else 0
-    rows = [
-        builder.operands(row.ref, 2)
-        for row in builder.operands(table, capi.GetNumOperands(table) if table else 0)
-    ]
+    rows = [builder.operands(row.ref, 2) for row in builder.operands(table, capi.GetNumOperands(table) if table else 0)]
     for _, constructor in sorted(rows, key=lambda row: row[0].constant or 0):
         builder.call(name_of(constructor.ref), None, [])
     for position, parameter in enumerate(linked_list(capi.GetFirstParam(main), capi.GetNextParam)):
         # A circuit has no command line: argc is 1, and argv holds only an empty name.
-        given = (
-            Value(builder, parameter).like(1).ref if position == 0 else _empty_arguments(module, parameter)
-        )
+        given = Value(builder, parameter).like(1).ref if position == 0 else _empty_arguments(module, parameter)
         capi.ReplaceAllUsesWith(parameter, given)
     return True
 

@@ -42,9 +42,7 @@ class Program:
         flags += [f"--define-macro={define}" for define in source.defines]
         self.clock_ns = check_clock(clock_ns)
         self.units: list[Unit] = [compile_file(file, flags) for file in source.files]
-        self.key = hashlib.sha256(
-            repr(self.clock_ns).encode() + b"".join(u.ir for u in self.units)
-        ).hexdigest()
+        self.key = hashlib.sha256(repr(self.clock_ns).encode() + b"".join(u.ir for u in self.units)).hexdigest()
         ours = (HEADERS, find_toolchain().prefix)
         inputs = (path for unit in self.units for path in unit.inputs)
         self._inputs = [str(path) for path in inputs if not any(map(path.is_relative_to, ours))]

@@ -30,9 +30,7 @@ def make_report(context: Context, circuit: Circuit, run: Run) -> Report:
             loops.append((loop, LoopProfile(place, nesting[loop.header], executions[loop.header], total)))
         blocks = dict(zip(names, map(BlockProfile, states[first:end], executions[first:end]), strict=True))
         symbol, total = function_name(ir, number), sum(cycles[first:end])
-        functions.append(
-            FunctionProfile(symbol, readable(symbol), executions[first], total, _nested(loops), blocks)
-        )
+        functions.append(FunctionProfile(symbol, readable(symbol), executions[first], total, _nested(loops), blocks))
     functions.sort(key=lambda function: -function.cycles)
     warnings = [located(ir, run.warning[1], run.warning[0])] if run.warning else []
     return Report(circuit.cost(run), run.output.decode(errors="replace"), run.exit_code, functions, warnings)

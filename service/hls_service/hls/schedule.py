@@ -166,11 +166,7 @@ def _memory_bound(s: _Sweep, index: int, count: int, bound: int, forwards: bool)
             break
         other = s.passed[position].index
         asked = s.slots[other].start + s.slots[other].latency if forwards else -s.slots[other].late
-        if (
-            asked > bound
-            and (other < index) == forwards
-            and _keep_order(s, min(index, other), max(index, other))
-        ):
+        if asked > bound and (other < index) == forwards and _keep_order(s, min(index, other), max(index, other)):
             bound = asked
     return bound
 

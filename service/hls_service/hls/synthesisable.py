@@ -38,19 +38,7 @@ _MESSAGES = {
 }
 _HEAP = {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "strdup"}
 _FILES = {
-    *(
-        "fopen",
-        "fclose",
-        "fread",
-        "fwrite",
-        "fprintf",
-        "fputs",
-        "fputc",
-        "fflush",
-        "fgets",
-        "fscanf",
-        "scanf",
-    ),
+    *("fopen", "fclose", "fread", "fwrite", "fprintf", "fputs", "fputc", "fflush", "fgets", "fscanf", "scanf"),
     *("getchar", "perror", "stdin", "stdout", "stderr"),
 }
 
@@ -81,11 +69,11 @@ def _explain_undefined(name: str) -> str:
     if name in _HEAP or name.startswith("operator new") or name.startswith("operator delete"):
         return f"{name} cannot become hardware. Use an array of fixed size."
     if name in _FILES:
-        return (
-            f"{name} cannot become hardware. Keep the data in arrays, and print with printf, puts or putchar."
-        )
+        return f"{name} cannot become hardware. Keep the data in arrays, and print with printf, puts or putchar."
     if name in ("__cxa_atexit", "__dso_handle", "atexit"):
         return "code that runs at exit, such as a global's destructor, cannot become hardware. Remove it."
+    if name.startswith("llvm.stacksave"):
+        return _MESSAGES[_Problem.VARIABLE_ARRAY]
     if name.startswith("llvm.va_"):
         return "a variable number of arguments cannot become hardware. Give the function fixed parameters."
     if name.startswith("llvm."):

@@ -8,7 +8,7 @@ HEADERS = Path(__file__).parent / "include"
 
 # LLVM folds calls with the host's libm, which often rounds these differently from our runtime. A folded
 # call would then look like a miscompile. Our math.h still tells the optimiser that they are pure.
-NOT_FOLDED = ("acosh", "asinh", "atanh", "cbrt", "cosh", "erf", "exp10", "expm1", "log10", "log1p", "sinh", "tanh")  # fmt: skip
+NOT_FOLDED = ("acosh", "asinh", "atanh", "cbrt", "cosh", "erf", "exp10", "expm1", "log10", "log1p", "sinh", "tanh")
 
 
 def clang_flags(triple: str = TRIPLE) -> list[str]:

@@ -61,7 +61,7 @@ def is_wiring(ir: IR, value: Row) -> bool:
     if Op.SHL <= op <= Op.OR:
         return is_constant(ir.values[operand(ir.operands, value, 1)])
     if op == Op.GEP:
-        for position in range(1, value.count):  # noqa: SIM110
+        for position in range(1, value.count):
             if not is_constant(ir.values[operand(ir.operands, value, position)]):
                 return False
         return True
@@ -93,9 +93,7 @@ def unit_op(op: int) -> int:
 def unit_width(ir: IR, value: Row) -> int:
     """The width that an operator goes by: that of what it compares or of the float that it converts."""
     op = value.op
-    by_operand = (
-        op == Op.ICMP or op == Op.FCMP or Op.FPTOUI <= op <= Op.FPTOSI or Op.FPTRUNC <= op <= Op.FPEXT
-    )
+    by_operand = op == Op.ICMP or op == Op.FCMP or Op.FPTOUI <= op <= Op.FPTOSI or Op.FPTRUNC <= op <= Op.FPEXT
     return ir.values[operand(ir.operands, value, 0)].bits if by_operand else value.bits
 
 

@@ -56,9 +56,7 @@ class Builder:
         capi.InstructionEraseFromParent(old)
 
     def _replace_fields(self, fields: tuple[Value, ...]) -> Value | None:
-        for user in [
-            capi.GetUser(use) for use in linked_list(capi.GetFirstUse(self.before), capi.GetNextUse)
-        ]:
+        for user in [capi.GetUser(use) for use in linked_list(capi.GetFirstUse(self.before), capi.GetNextUse)]:
             if capi.IsAExtractValueInst(user):
                 index = ctypes.c_uint32.from_address(capi.GetIndices(user)).value
                 capi.ReplaceAllUsesWith(user, fields[index].ref)

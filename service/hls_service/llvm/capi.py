@@ -87,9 +87,7 @@ _NUMBA_TYPES = {"p": types.int64, "i": types.int32, "s": types.int64, "v": types
 
 def _bind(name: str, letters: str) -> Any:
     arguments, result = letters.split(":")
-    function = _Function(
-        ("LLVM" + (name if hasattr(LIBRARY, "LLVM" + name) else _OLDER_NAMES[name]), LIBRARY)
-    )
+    function = _Function(("LLVM" + (name if hasattr(LIBRARY, "LLVM" + name) else _OLDER_NAMES[name]), LIBRARY))
     function.argtypes = [_CTYPES[letter] for letter in arguments]
     function.restype = _CTYPES[result]
     # Compiled code calls a symbol, not an address, so numba can cache it and one cache serves every

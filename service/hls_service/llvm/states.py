@@ -1,6 +1,7 @@
 """Turns a list of actions into a module, starting from the longest prefix that is still at hand."""
 
 from collections import OrderedDict
+from functools import lru_cache
 
 from hls_service.llvm.exact_clone import exact_clone
 from hls_service.llvm.module import Context, LlvmError, Module
@@ -88,13 +89,19 @@ class States:
         return module
 
 
-def check_actions(actions: Actions, triple: str) -> None:
+def check_actions(actions: Actions, module: Module) -> None:
     """Refuse an action that LLVM cannot parse."""
-    for action in dict.fromkeys(actions).keys() - KNOWN_ACTIONS:
-        with Context() as context:
-            empty = context.parse(b"")
-            empty.set_default_target(triple)
-            try:
-                empty.run(pipeline([action]))
-            except LlvmError as error:
-                raise unknown_action(action, str(error)) from None
+    for action in actions:
+        if action not in KNOWN_ACTIONS:
+            _check_action(action, module.triple)
+
+
+@lru_cache(4096)
+def _check_action(action: str, triple: str) -> None:
+    with Context() as context:
+        empty = context.parse(b"")
+        empty.set_default_target(triple)
+        try:
+            empty.run(pipeline([action]))
+        except LlvmError as error:
+            raise unknown_action(action, str(error)) from None

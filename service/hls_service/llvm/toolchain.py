@@ -38,9 +38,7 @@ def _find(setting: str) -> Toolchain:
             if toolchain := _toolchain_at(prefix, version):
                 return toolchain
     where = f"in {SETTING}={setting}" if setting else "on this machine"
-    raise ToolError(
-        f"found no clang with libLLVM {min(VERSIONS)} to {max(VERSIONS)} {where}. {HOW_TO_INSTALL}"
-    )
+    raise ToolError(f"found no clang with libLLVM {min(VERSIONS)} to {max(VERSIONS)} {where}. {HOW_TO_INSTALL}")
 
 
 def _usual_prefixes() -> Iterator[Path]:

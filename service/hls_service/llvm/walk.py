@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hls_service.jit import Array, Row, entry, jit, table
+from hls_service.jit import Array, Row, entry, int64, jit, table
 from hls_service.llvm import capi
 from hls_service.llvm.ir import (
     BLOCK,
@@ -82,13 +82,7 @@ def walk(module: Module) -> IR:
     room = words = 2 * module.size
     context = module.context
     nocapture = attribute_kind("nocapture") or attribute_kind("captures")
-    given = (
-        context.ref,
-        module.layout,
-        context.builder,
-        *map(attribute_kind, ("noalias", "byval")),
-        nocapture,
-    )
+    given = (context.ref, module.layout, context.builder, *map(attribute_kind, ("noalias", "byval")), nocapture)
     while True:
         shapes = (room, VALUE), (3 * room, OPERAND), (room, BLOCK), (room, FUNCTION), (4 * words, np.uint64)
         ir = IR(*(np.empty(length, dtype) for length, dtype in shapes))
@@ -203,7 +197,7 @@ def _add_body(w: _Walk, number: int) -> None:
         block.first, block.function, block.ref = state.values, number, block_ref
         instruction = capi.GetFirstInstruction(block_ref)
         while instruction:
-            op = np.int64(capi.GetInstructionOpcode(instruction))
+            op = int64(capi.GetInstructionOpcode(instruction))
             _add_value(w, instruction, op, capi.TypeOf(instruction)).block = state.blocks
             instruction = capi.GetNextInstruction(instruction)
         block.end = state.values
@@ -255,12 +249,7 @@ def _add_constant(w: _Walk, ref: int, kind: int) -> None:
     elif ValueKind.EXPRESSION <= kind <= ValueKind.VECTOR:
         value.op = capi.GetConstOpcode(ref) if kind == ValueKind.EXPRESSION else Op.AGGREGATE.value
         _read_operands(w, value)
-    elif (
-        kind == ValueKind.ZERO
-        or kind == ValueKind.NULL
-        or kind == ValueKind.UNDEF
-        or kind == ValueKind.POISON
-    ):
+    elif kind == ValueKind.ZERO or kind == ValueKind.NULL or kind == ValueKind.UNDEF or kind == ValueKind.POISON:
         value.op = Op.ZERO.value
 
 
@@ -293,9 +282,7 @@ def _read_number(w: _Walk, value: Row) -> None:
     for index in range(_reserve_words(w, value), state.words):
         word = capi.BuildCast(state.builder, Op.TRUNC.value, ref, word_type, no_name)
         w.ir.words[index] = capi.ConstIntGetZExtValue(word)
-        ref = capi.BuildBinOp(
-            state.builder, Op.LSHR.value, ref, capi.ConstInt(capi.TypeOf(ref), 64, 0), no_name
-        )
+        ref = capi.BuildBinOp(state.builder, Op.LSHR.value, ref, capi.ConstInt(capi.TypeOf(ref), 64, 0), no_name)
 
 
 @jit
@@ -370,9 +357,7 @@ def _read_detail(values: Array, layout: int, value: Row, operands: Array) -> Non
     elif op == Op.EXTRACTVALUE or op == Op.INSERTVALUE:
         type_ = capi.TypeOf(capi.GetOperand(ref, 0))
         for level in range(capi.GetNumIndices(ref)):
-            offset, type_ = _element(
-                layout, type_, np.int64(peek(capi.GetIndices(ref) + 4 * level, np.uint32))
-            )
+            offset, type_ = _element(layout, type_, int64(peek(capi.GetIndices(ref) + 4 * level, np.uint32)))
             value.detail += offset
     elif value.block >= 0 and (op == Op.ADD or op == Op.SUB or op == Op.MUL or op == Op.SHL):
         value.flags = capi.GetNSW(ref) * NO_SIGNED_WRAP | capi.GetNUW(ref) * NO_UNSIGNED_WRAP

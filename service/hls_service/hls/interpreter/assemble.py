@@ -7,7 +7,8 @@ import numpy as np
 from hls_service.hls.calls import Role, role_of
 from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, INSTRUCTION, Code, Executable
 from hls_service.hls.interpreter.layout import lay_out, width
-from hls_service.jit import Array, Row, entry, jit, table
+from hls_service.hls.interpreter.sharing import find_sharing, is_in_register
+from hls_service.jit import Array, Row, entry, int64, jit, table
 from hls_service.llvm.ir import IR, Kind, Op, Predicate, low_bits, operand, signed
 
 _LABEL = 1 << 31  # marks a target that is still a block's number
@@ -27,6 +28,7 @@ _ARITHMETIC = _arithmetic_codes()
 
 class _Assembly(NamedTuple):
     ir: IR
+    sharing: Array
     homes: Array
     code: Array
     origins: Array
@@ -35,13 +37,12 @@ class _Assembly(NamedTuple):
 
 def assemble(ir: IR, roles: Array, live: Array, function: int) -> Executable:
     """An executable that initialises memory, then calls one function."""
-    layout = lay_out(ir, live)
+    sharing = find_sharing(ir, roles)
+    layout = lay_out(ir, live, sharing)
     room = 2 * (len(ir.values) + len(ir.operands)) + 2
     code, origins = np.empty(room, INSTRUCTION), np.empty(room, np.int64)
-    assembly = _Assembly(ir, layout.homes, code, origins, np.zeros(1, _CURSOR))
-    length = _assemble(
-        assembly, roles, live, function, len(layout.registers) - 1, np.empty(len(ir.blocks), np.int64)
-    )
+    assembly = _Assembly(ir, sharing, layout.homes, code, origins, np.zeros(1, _CURSOR))
+    length = _assemble(assembly, roles, live, function, len(layout.registers) - 1, np.empty(len(ir.blocks), np.int64))
     return Executable(
         code[:length],
         layout.registers,
@@ -57,9 +58,7 @@ def assemble(ir: IR, roles: Array, live: Array, function: int) -> Executable:
 def _assemble(s: _Assembly, roles: Array, live: Array, function: int, result: int, labels: Array) -> int:
     ir, cursor = s.ir, s.cursor[0]
     _initialise(s, live)
-    _emit(
-        s, Code.CALL, result, 0, _LABEL + ir.functions[function].first_block, len(ir.blocks), 1, ADDRESS_MASK
-    )
+    _emit(s, Code.CALL, result, 0, _LABEL + ir.functions[function].first_block, len(ir.blocks), 1, ADDRESS_MASK)
     _emit(s, Code.HALT, 0, result, 0, 0, 0, 0)
     for number, block in enumerate(ir.blocks):
         if live[block.first]:
@@ -127,6 +126,8 @@ def _instruction(s: _Assembly, roles: Array, index: int) -> None:
 
 @jit
 def _move(s: _Assembly, to: int, source: int, like: Row) -> None:
+    if to == source:
+        return
     if like.bits > 64:
         _emit(s, Code.WIDE, to, source, 0, like.bits, Op.ZEXT, like.bits)
     else:
@@ -154,7 +155,7 @@ def _computation(s: _Assembly, index: int) -> None:
         _field(s, value, to, a, b)
     elif op == Op.INTTOPTR:
         _emit(s, Code.LOCATE, to, a, 0, 0, 0, 0)
-    elif op == Op.BITCAST or op == Op.FREEZE or op == Op.ADDRSPACECAST:
+    elif op == Op.BITCAST or op == Op.FREEZE or op == Op.ADDRSPACECAST or (op == Op.ZEXT and to == a):
         _move(s, to, a, value)
     elif Op.FPTOUI <= op <= Op.SITOFP:
         _emit(s, Code.CONVERT, to, a, b, first.bits, op, value.bits)
@@ -176,12 +177,11 @@ def _comparison(s: _Assembly, predicate: int, to: int, a: int, b: int, spare: in
         predicate, a, b = predicate + 2, b, a
     if spare < 0:
         _emit(s, Code.WIDE, to, a, b, 64 - spare, Op.ICMP, predicate)
-    elif predicate <= Predicate.NE:
-        _emit(s, Code.EQ + predicate - Predicate.EQ, to, a, b, spare, 0, 0)
-    elif predicate <= Predicate.ULE:
-        _emit(s, Code.ULT + predicate - Predicate.ULT, to, a, b, spare, 0, 0)
     else:
-        _emit(s, Code.SLT + predicate - Predicate.SLT, to, a, b, spare, 0, 0)
+        holds_if_less = predicate != Predicate.EQ
+        holds_if_equal = predicate == Predicate.EQ or predicate == Predicate.ULE or predicate == Predicate.SLE
+        outcomes = holds_if_less | holds_if_equal << 1 | (predicate == Predicate.NE) << 2
+        _emit(s, Code.COMPARE, to, a, b, spare, outcomes, -1 << 63 if predicate >= Predicate.SLT else 0)
 
 
 @jit
@@ -228,6 +228,10 @@ def _access(s: _Assembly, index: int) -> None:
     loads = value.op == Op.LOAD
     data = index if loads else operand(s.ir.operands, value, 0)
     address, moved = s.homes[operand(s.ir.operands, value, value.count - 1)], s.ir.values[data]
+    variable = operand(s.ir.operands, value, value.count - 1)
+    if is_in_register(s.ir.values[variable], s.sharing[variable]):
+        _move(s, s.homes[data] if loads else address, address if loads else s.homes[data], moved)
+        return
     size = (_kept_bits(moved) + 7) // 8
     if size != 1 and size != 2 and size != 4 and size != 8:
         code = Code.ACCESS.value
@@ -252,16 +256,7 @@ def _call(s: _Assembly, role: int, index: int) -> None:
             parameter, given = callee.first + position, arguments[position].value
             narrower = parameter if ir.values[parameter].bits <= ir.values[given].bits else given
             _move(s, s.homes[parameter], s.homes[given], ir.values[narrower])
-        _emit(
-            s,
-            Code.CALL,
-            s.homes[index],
-            0,
-            _LABEL + callee.first_block,
-            value.block,
-            width(value),
-            _mask(value),
-        )
+        _emit(s, Code.CALL, s.homes[index], 0, _LABEL + callee.first_block, value.block, width(value), _mask(value))
     elif role != Role.MARKER:
         _emit(s, Code.HOST, s.homes[index], 0, len(arguments), value.block, role, _mask(value))
         for argument in arguments:
@@ -280,10 +275,19 @@ def _terminator(s: _Assembly, value: Row) -> None:
     elif value.op == Op.RET:
         _emit(s, Code.RETURN, 0, s.homes[tested], 0, block, width(ir.values[tested]), size)
     elif value.count == 1:
+        start = s.cursor[0].length
         _set_phis(s, block, ways[0].extra)
-        _emit(s, Code.JUMP, _LABEL + ways[0].extra, 0, 0, block, 0, size)
+        to, source = _take_move(s, start)
+        _emit(s, Code.JUMP, _LABEL + ways[0].extra, source, to, block, 0, size)
     elif value.op == Op.BR:
-        branch = s.code[s.cursor[0].length]
+        before, branch = s.code[s.cursor[0].length - 1], s.code[s.cursor[0].length]
+        if (
+            tested == s.cursor[0].origin - 1
+            and ir.values[tested].block == block
+            and before.code == Code.COMPARE
+            and before.to == s.homes[tested]
+        ):
+            before.code = Code.COMPARE_AND_BRANCH.value
         _emit(s, Code.BRANCH, 0, s.homes[tested], 0, block, 0, size)
         branch.to, branch.b = _edge(s, block, ways[0].extra), _edge(s, block, ways[1].extra)
     else:
@@ -302,8 +306,20 @@ def _edge(s: _Assembly, source: int, target: int) -> int:
     _set_phis(s, source, target)
     if s.cursor[0].length == start:
         return _LABEL + target
-    _emit(s, Code.GOTO, _LABEL + target, 0, 0, 0, 0, 0)
+    last_to, last_source = _take_move(s, start)
+    to, source = _take_move(s, start)
+    _emit(s, Code.GOTO, _LABEL + target, source, to, last_source, last_to, 0)
     return start
+
+
+@jit
+def _take_move(s: _Assembly, start: int) -> tuple[int, int]:
+    """Take back the last move since `start`, for a jump to make. Else a move that changes nothing."""
+    cursor = s.cursor[0]
+    if cursor.length == start or s.code[cursor.length - 1].code != Code.MOVE:
+        return 0, 0
+    cursor.length -= 1
+    return int64(s.code[cursor.length].to), int64(s.code[cursor.length].a)
 
 
 @jit

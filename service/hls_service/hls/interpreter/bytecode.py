@@ -5,7 +5,7 @@ and a struct or vector, takes consecutive registers, in the layout that it has i
 its address in the low half and the number of its object in the high half, so an access is checked against
 the object that the pointer came from, however far it has strayed.
 
-Every function has registers of its own, and every alloca one place in memory, as in the circuit.
+Every function has registers of its own, and every alloca one place, as in the circuit.
 """
 
 from enum import IntEnum
@@ -32,46 +32,42 @@ class Code(IntEnum):
     ASHR = 9
     DIVIDE = 10  # `d` is the IR's opcode
     SEXT = 11
-    EQ = 12
-    NE = 13
-    ULT = 14
-    ULE = 15
-    SLT = 16
-    SLE = 17
-    INDEX = 18  # the pointer a, plus b * d + k
+    COMPARE = 12  # with `k` flipping the signs; bit 0, 1 or 2 of `d` is the result if a is <, = or > b
+    COMPARE_AND_BRANCH = 13  # and then the BRANCH that follows, in one step
+    INDEX = 14  # the pointer a, plus b * d + k
 
-    SELECT = 19  # a if c else b, of `d` registers
-    LOCATE = 20  # the address in a, as a pointer
-    LOAD8 = 21
-    LOAD16 = 22
-    LOAD32 = 23
-    LOAD64 = 24
-    LOAD_POINTER = 25
-    STORE8 = 26  # b, to the address a
-    STORE16 = 27
-    STORE32 = 28
-    STORE64 = 29
-    ACCESS = 30  # any other size: `c` bits, and `d` is Op.LOAD, Op.STORE, or Op.GLOBAL to initialise
+    SELECT = 15  # a if c else b, of `d` registers
+    LOCATE = 16  # the address in a, as a pointer
+    LOAD8 = 17
+    LOAD16 = 18
+    LOAD32 = 19
+    LOAD64 = 20
+    LOAD_POINTER = 21
+    STORE8 = 22  # b, to the address a
+    STORE16 = 23
+    STORE32 = 24
+    STORE64 = 25
+    ACCESS = 26  # any other size: `c` bits, and `d` is Op.LOAD, Op.STORE, or Op.GLOBAL to initialise
 
     # In the next three, `d` is the IR's opcode and `c` the operands' width.
-    FLOAT = 31  # `k` is the result's width, or the predicate
-    CONVERT = 32  # between a float and an integer; likewise
-    WIDE = 33  # likewise
-    COPY_BITS = 34  # `c` bits of a, from bit `k`, into `to` at bit `d`
-    ELEMENT = 35  # `c` bits, at element b of a vector that has `k`
+    FLOAT = 27  # `k` is the result's width, or the predicate
+    CONVERT = 28  # between a float and an integer; likewise
+    WIDE = 29  # likewise
+    COPY_BITS = 30  # `c` bits of a, from bit `k`, into `to` at bit `d`
+    ELEMENT = 31  # `c` bits, at element b of a vector that has `k`
 
     # Each of these ends the block numbered `c`, which takes `k` operations.
-    JUMP = 36  # to `to`
-    BRANCH = 37  # to `to` if a, else to `b`
-    SWITCH = 38  # on a, of `d` registers, with `b` OPERAND rows for its cases; by default to `to`
-    RETURN = 39  # a, of `d` registers
+    JUMP = 32  # to `to`, after moving a to b
+    BRANCH = 33  # to `to` if a, else to `b`
+    SWITCH = 34  # on a, of `d` registers, with `b` OPERAND rows for its cases; by default to `to`
+    RETURN = 35  # a, of `d` registers
 
-    GOTO = 40  # within an edge between blocks
-    CALL = 41  # from block `c` to `b`, for a result of `d` registers
-    HOST = 42  # from block `c`: the role `d`, with `b` OPERAND rows
-    OPERAND = 43  # a, which is `c` bits of the kind `d`; in a switch, the case that goes to `to`
-    UNREACHABLE = 44
-    HALT = 45  # with the result in a
+    GOTO = 36  # to `to` within an edge between blocks, after moving a to b and then c to d
+    CALL = 37  # from block `c` to `b`, for a result of `d` registers
+    HOST = 38  # from block `c`: the role `d`, with `b` OPERAND rows
+    OPERAND = 39  # a, which is `c` bits of the kind `d`; in a switch, the case that goes to `to`
+    UNREACHABLE = 40
+    HALT = 41  # with the result in a
 
 
 class Stop(IntEnum):
@@ -89,9 +85,7 @@ class Stop(IntEnum):
     TOO_MUCH_OUTPUT = 9
 
 
-INSTRUCTION = np.dtype(
-    [*((name, np.uint32) for name in ("code", "to", "a", "b", "c", "d")), ("k", np.uint64)]
-)
+INSTRUCTION = np.dtype([*((name, np.uint32) for name in ("code", "to", "a", "b", "c", "d")), ("k", np.uint64)])
 # `place` is where the bytes are in the machine's memory. `writable` is the size, or 0 for a constant.
 OBJECT = table("address", "size", "writable", "place")
 

@@ -1,16 +1,16 @@
 """The interpreter's loop. `bytecode.py` says what each instruction's fields mean."""
 
 import numpy as np
-from numpy import int64, uint64
+from numpy import uint64
 
 from hls_service.hls.calls import Role
 from hls_service.hls.interpreter import floats, wide
 from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, Code, Stop
 from hls_service.hls.interpreter.machine import Machine, locate, place, with_object
 from hls_service.hls.interpreter.printing import print_call
-from hls_service.jit import Array, Row, entry, jit
+from hls_service.jit import Array, Row, entry, int64, jit
 from hls_service.llvm.ir import Op
-from hls_service.primitives import copy_bytes, peek, poke
+from hls_service.primitives import copy_bytes, keep_branch, peek, poke
 
 _ONE, _SIGN_SHIFT = uint64(1), uint64(63)
 _ADDRESS = uint64(ADDRESS_MASK)
@@ -59,18 +59,15 @@ def _run_usual(m: Machine) -> None:
             r[i.to] = uint64(_signed(r[i.a], i) >> int64(min(r[i.b], _SIGN_SHIFT))) & i.k
         elif op == Code.SEXT:
             r[i.to] = uint64(_signed(r[i.a], i)) & i.k
-        elif op == Code.EQ:
-            r[i.to] = r[i.a] << i.c == r[i.b] << i.c
-        elif op == Code.NE:
-            r[i.to] = r[i.a] << i.c != r[i.b] << i.c
-        elif op == Code.ULT:
-            r[i.to] = r[i.a] << i.c < r[i.b] << i.c
-        elif op == Code.ULE:
-            r[i.to] = r[i.a] << i.c <= r[i.b] << i.c
-        elif op == Code.SLT:
-            r[i.to] = int64(r[i.a] << i.c) < int64(r[i.b] << i.c)
-        elif op == Code.SLE:
-            r[i.to] = int64(r[i.a] << i.c) <= int64(r[i.b] << i.c)
+        elif op == Code.COMPARE:
+            r[i.to] = _compare(r[i.a], r[i.b], i)
+        elif op == Code.COMPARE_AND_BRANCH:
+            r[i.to] = holds = _compare(r[i.a], r[i.b], i)
+            branch = code[pc]
+            fuel = _leave_block(tallies, branch, fuel)
+            if fuel < 0:
+                break
+            pc = _target(holds, branch)
         elif op == Code.INDEX:
             address = r[i.a] + uint64(_signed(r[i.b], i)) * i.d + i.k
             r[i.to] = r[i.a] & ~_ADDRESS | address & _ADDRESS
@@ -125,19 +122,20 @@ def _run_usual(m: Machine) -> None:
             fuel = _leave_block(tallies, i, fuel)
             if fuel < 0:
                 break
-            pc = uint64(i.to)
+            r[i.b], pc = r[i.a], uint64(i.to)
         elif op == Code.BRANCH:
             fuel = _leave_block(tallies, i, fuel)
             if fuel < 0:
                 break
-            pc = uint64(i.to if r[i.a] else i.b)
+            pc = _target(r[i.a], i)
         elif op == Code.SWITCH:
             fuel = _leave_block(tallies, i, fuel)
             if fuel < 0:
                 break
             pc = uint64(_case(r, i, code[pc : pc + i.b]))
         elif op == Code.GOTO:
-            pc = uint64(i.to)
+            r[i.b] = r[i.a]
+            r[i.d], pc = r[i.c], uint64(i.to)
         elif op == Code.CALL:
             tallies[i.c].calls += 1
             m.stack[depth], depth, pc = pc - _ONE, depth + 1, uint64(i.b)
@@ -159,8 +157,22 @@ def _run_usual(m: Machine) -> None:
 
 
 @jit
-def _signed(register: uint64, i: Row) -> int64:
+def _signed(register: uint64, i: Row) -> int:
     return int64(register << i.c) >> int64(i.c)
+
+
+@jit
+def _compare(a: uint64, b: uint64, i: Row) -> uint64:
+    x, y = a << i.c ^ i.k, b << i.c ^ i.k
+    return uint64(i.d) >> uint64(x >= y) + uint64(x > y) & _ONE
+
+
+@jit
+def _target(condition: uint64, branch: Row) -> uint64:
+    if condition:
+        keep_branch()  # so that the processor can guess the way, and run ahead
+        return uint64(branch.to)
+    return uint64(branch.b)
 
 
 @jit

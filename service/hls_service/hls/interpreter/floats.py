@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from hls_service.hls.interpreter import wide
-from hls_service.jit import Array, jit
+from hls_service.jit import Array, int64, jit
 from hls_service.llvm.ir import Op, Ordering, low_bits
 from hls_service.primitives import reinterpret
 
@@ -72,7 +72,7 @@ def convert(
 def _to_integer(registers: Array, limbs: Array, scratch: int, to: int, number: float, bits: int) -> None:
     """Out of range, the IR promises nothing, and this wraps."""
     if bits <= 64 and abs(number) < 2.0**63:
-        registers[to] = np.int64(number) & low_bits(bits)
+        registers[to] = int64(number) & low_bits(bits)
         return
     pattern = reinterpret(np.trunc(number) if math.isfinite(number) else 0.0, np.int64)
     exponent = (pattern >> 52 & 0x7FF) - 1075

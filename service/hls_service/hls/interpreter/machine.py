@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, PAGE_BITS
-from hls_service.jit import Array, jit, table
+from hls_service.jit import Array, int64, jit, table
 
 # `pc` and `depth` tell where the run ended; `printed` counts the bytes of output. `filler` is the
 # byte that a tolerated read outside a constant finds.
@@ -32,18 +32,18 @@ class Machine(NamedTuple):
 @jit
 def locate(pages: Array, address: np.uint64) -> np.uint64:
     """An address as a pointer into the object that it lies in or beside."""
-    low = np.int64(address) & ADDRESS_MASK
+    low = int64(address) & ADDRESS_MASK
     page = low >> PAGE_BITS
-    return np.uint64(np.int64(pages[np.uint64(page)]) << 32 | low if page < len(pages) else low)
+    return np.uint64(int64(pages[np.uint64(page)]) << 32 | low if page < len(pages) else low)
 
 
 @jit
 def place(m: Machine, pointer: np.uint64, size: int, writes: bool) -> int:
     """Where the bytes at a pointer are in this process, or 0 if they are not all in its object."""
     variable = m.objects[pointer >> np.uint64(32)]
-    offset = (np.int64(pointer) - variable.address) & ADDRESS_MASK
+    offset = (int64(pointer) - variable.address) & ADDRESS_MASK
     is_inside = offset + size <= (variable.writable if writes else variable.size)
-    return np.int64(m.memory.ctypes.data) + variable.place + offset if is_inside else 0
+    return int64(m.memory.ctypes.data) + variable.place + offset if is_inside else 0
 
 
 @jit

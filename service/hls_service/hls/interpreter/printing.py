@@ -5,7 +5,7 @@ import numpy as np
 from hls_service.hls.calls import Role
 from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, Stop
 from hls_service.hls.interpreter.machine import Machine, place, with_object
-from hls_service.jit import Array, jit
+from hls_service.jit import Array, int64, jit
 from hls_service.llvm.ir import Kind, low_bits, signed
 from hls_service.primitives import copy_bytes, peek, poke, reinterpret, snprintf
 
@@ -25,7 +25,7 @@ def print_call(m: Machine, role: int, arguments: Array) -> int:
         return Stop.BAD_FORMAT.value
     first = m.registers[arguments[0].a]
     if role == Role.PUTCHAR:
-        return _put(m, np.int64(first))
+        return _put(m, int64(first))
     text, length = _string(m, first, -1)
     if not text:
         return Stop.OUT_OF_BOUNDS.value
@@ -46,7 +46,7 @@ def print_call(m: Machine, role: int, arguments: Array) -> int:
 
 @jit
 def _at(address: int) -> int:
-    return np.int64(peek(address, np.uint8))
+    return int64(peek(address, np.uint8))
 
 
 @jit
@@ -86,7 +86,7 @@ def _number(m: Machine, text: int, arguments: Array, used: int) -> tuple[int, in
     number = 0
     if _at(text) == _STAR:
         if used < len(arguments):
-            number = signed(np.int64(m.registers[arguments[used].a]), 32)
+            number = signed(int64(m.registers[arguments[used].a]), 32)
         return max(min(number, _MAX_NUMBER), -_MAX_NUMBER), text + 1, used + 1
     while 0 <= _at(text) - _ZERO <= 9:
         number, text = min(10 * number + _at(text) - _ZERO, _MAX_NUMBER), text + 1
@@ -119,8 +119,8 @@ def _conversion(m: Machine, text: int, arguments: Array, used: int) -> tuple[int
     letter = _at(text)
     if used >= len(arguments) or _is_in(letter, _FLOATING) != (arguments[used].d == Kind.FLOAT):
         return Stop.BAD_FORMAT.value, text, used
-    register, bits = m.registers[arguments[used].a], min(bits, np.int64(arguments[used].c))
-    value = np.int64(register) & (ADDRESS_MASK if arguments[used].d == Kind.POINTER else low_bits(bits))
+    register, bits = m.registers[arguments[used].a], min(bits, int64(arguments[used].c))
+    value = int64(register) & (ADDRESS_MASK if arguments[used].d == Kind.POINTER else low_bits(bits))
     if _is_in(letter, _SIGNED) or (_is_in(letter, _UNSIGNED) and letter != _P):
         end, value = _append(end, _LONG_LONG), signed(value, bits) if _is_in(letter, _SIGNED) else value
     elif letter == _S:

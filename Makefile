@@ -1,0 +1,53 @@
+PYTHON ?= python3
+APT_INSTALL ?= scripts/apt-install
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
+
+# The tests that depend on LLVM's version. They run again on LLVM 22, where the distribution has it.
+LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.py determinism.py bad_programs.py cycles.py)
+
+.PHONY: demo test lint perf llvm test-tools
+
+demo: llvm .venv/base
+	$(BIN)/hls-gym tune examples/blur.c --seconds 10 -o build/demo
+
+test: test-tools lint
+	HLS_GYM_LLVM=/usr/lib/llvm-19 $(PYTEST)
+	@if [ -z "$$CI" ] && ! apt-cache show clang-22 >/dev/null 2>&1; then \
+		echo "This distribution has no clang-22, so only LLVM 19 was tested."; \
+	else \
+		$(APT_INSTALL) clang-22 && HLS_GYM_LLVM=/usr/lib/llvm-22 $(PYTEST) $(LLVM_TESTS); \
+	fi
+
+lint: .venv/test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+perf: test-tools .venv/test
+	$(APT_INSTALL) llvm-19
+	$(BIN)/hls-gym doctor
+	$(BIN)/python perf/episodes.py
+	$(BIN)/python perf/interpreter.py
+	$(BIN)/python perf/startup.py
+
+llvm:
+	@[ -n "$$HLS_GYM_LLVM" ] || $(APT_INSTALL) clang-19
+
+# The 32-bit C library is for the native builds that the interpreter is compared with. gcc-multilib would
+# bring it too, but conflicts with Debian's cross compilers.
+test-tools:
+	@$(APT_INSTALL) clang-19 csmith libcsmith-dev gcc git libc6-dev-i386
+	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(APT_INSTALL) python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/test: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[test]'
+	@touch $@ .venv/base

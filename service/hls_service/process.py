@@ -23,7 +23,12 @@ _ENVIRONMENT = {
     # freed pages instead of faulting them in again in every episode.
     "GLIBC_TUNABLES": ":".join(
         f"glibc.malloc.{name}={value}"
-        for name, value in (("tcache_count", 4096), ("trim_threshold", 64 << 20), ("mmap_threshold", 8 << 20))
+        for name, value in (
+            ("tcache_count", 256),
+            ("hugetlb", 1),
+            ("trim_threshold", 64 << 20),
+            ("mmap_threshold", 8 << 20),
+        )
     ),
 }
 _announced: dict[str, object] = {}

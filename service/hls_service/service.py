@@ -7,7 +7,7 @@ import threading
 from collections import OrderedDict
 from typing import Any
 
-from hls_service.errors import CompilerCrash, CompilerTimeout, EvaluationError, InputError
+from hls_service.errors import CompilerCrash, EvaluationError, InputError
 from hls_service.process import WorkerKilled, WorkerProcess
 from hls_service.worker import Program
 
@@ -21,7 +21,7 @@ class Service:
     """Safe to use from several threads. It has as many workers as were ever asked for at once."""
 
     def __init__(self) -> None:
-        self._answers: OrderedDict[tuple[str, str, tuple[str, ...]], Any] = OrderedDict()
+        self._answers: OrderedDict[tuple[Any, ...], Any] = OrderedDict()
         self._forget_workers()
 
     def _forget_workers(self) -> None:
@@ -45,7 +45,7 @@ class Service:
         timeout: float | None = None,
     ) -> Any:
         """An observation of the program after the actions. See the back end's `Evaluator.observe`."""
-        key = (program.key, name, actions)
+        key = (program.key, name, actions, timeout)
         with self._lock:
             answer = self._answers.get(key)
             if answer is not None:
@@ -71,8 +71,6 @@ class Service:
         except WorkerKilled:
             if not retry or worker not in self._workers:
                 raise
-        except CompilerTimeout:
-            raise
         except EvaluationError as error:
             return type(error)(*error.args)  # without the traceback, which holds on to much
         finally:

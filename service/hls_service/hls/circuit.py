@@ -16,7 +16,6 @@ from hls_service.jit import Array
 from hls_service.llvm.analysis import function_number, live_values
 from hls_service.llvm.ir import IR
 from hls_service.llvm.module import Module
-from hls_service.llvm.walk import walk
 
 
 class Circuit(NamedTuple):
@@ -35,14 +34,10 @@ class Circuit(NamedTuple):
 
 def build_circuit(module: Module, clock_ns: float, max_size: int) -> Circuit:
     """Lowers the module in place. The circuit refers to it for names and lines."""
-    ir = walk(module)
+    ir = lower(module, link_library)
     if module.size > max_size:
         raise SizeLimit(f"the program has {module.size:,} instructions and constants; the limit is {max_size:,}.")
     roles = function_roles(ir)
-    if lower(module, ir, roles):
-        link_library(module)
-        ir = walk(module)
-        roles = function_roles(ir)
     top = function_number(ir, module.function(ENTRY))
     if top < 0:
         raise Unsynthesisable(f"there is no function {ENTRY}. Add one that calls the kernel and prints its result.")

@@ -5,14 +5,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from hls_service.cache import build_once, cache_folder, digest
-from hls_service.hls.calls import function_roles
 from hls_service.hls.lower import lower
 from hls_service.hls.target import HEADERS, clang_flags
 from hls_service.jit import CACHE
 from hls_service.llvm import capi
 from hls_service.llvm.clang import compile_file
 from hls_service.llvm.module import INTERNAL_LINKAGE, Context, Module, name_of
-from hls_service.llvm.walk import walk
 
 _SOURCES = Path(__file__).parent / "runtime"
 _OPTIMISED = ("-O2", "-ffreestanding", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops")
@@ -68,6 +66,5 @@ def _build(flags: list[str]) -> bytes:
         whole, *others = (context.parse(compile_file(path, flags).ir) for path in sorted(_SOURCES.glob("*.c")))
         for other in others:
             whole.link(other)
-        ir = walk(whole)
-        lower(whole, ir, function_roles(ir))
+        lower(whole, link_library=lambda _: None)
         return whole.bitcode()

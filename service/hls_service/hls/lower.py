@@ -2,11 +2,11 @@
 
 import ctypes
 import re
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
-from hls_service.hls.calls import Role, function_roles
 from hls_service.hls.intrinsics import EXPANSIONS, call_math, negate_float
 from hls_service.hls.target import ENTRY
 from hls_service.jit import Array, entry
@@ -14,10 +14,16 @@ from hls_service.llvm import capi
 from hls_service.llvm.analysis import possible_bits
 from hls_service.llvm.builder import Builder, Value
 from hls_service.llvm.ir import BY_VALUE, IR, Kind, Op
-from hls_service.llvm.module import INTERNAL_LINKAGE, Module, attribute_kind, linked_list, name_of
+from hls_service.llvm.module import INTERNAL_LINKAGE, Module, attribute_kind, linked_list, name_of, users
 from hls_service.llvm.walk import walk
 
-_MEMORY_LOOPS = {"memcpy": "__copy", "memcpy.inline": "__copy", "memmove": "__move", "memset": "__fill"}
+_MEMORY_LOOPS = {
+    "memcpy": "__copy",
+    "memcpy.inline": "__copy",
+    "memmove": "__move",
+    "memset": "__fill",
+    "memset.inline": "__fill",
+}
 _TYPE_SUFFIXES = re.compile(r"(\.([ifp]\d+))*$")  # llvm.smax.i32 is `smax`
 
 if capi.TOOLCHAIN.version > 19:
@@ -27,83 +33,96 @@ else:  # the parameter is still an option of the whole process
     capi.ParseCommandLineOptions(2, (ctypes.c_char_p * 2)(b"hls-gym", b"-scalarize-load-store"), None)
 
 
-def lower(module: Module, ir: IR, roles: Array) -> bool:
-    """Lower a module, given its walk, and return whether it changed. Library routines stay declared."""
+def lower(module: Module, link_library: Callable[[Module], None]) -> IR:
+    """Lower a module in place, and return its walk. Most need only the one."""
+    _start_up(module)
+    _expand_intrinsics(module)
+    link_library(module)
+    ir = walk(module)
     work = np.empty(len(ir.values), np.int64)
-    count, has_vectors, has_atomics = _find_work(ir, roles, work)
-    if has_vectors or has_atomics:
+    count, needs_passes = _find_leftovers(ir, work)
+    if needs_passes:
         module.run(f"{_SCALARISE},function(lower-atomic)")
+        _expand_intrinsics(module)
         ir = walk(module)
         work = np.empty(len(ir.values), np.int64)
-        count = _find_work(ir, function_roles(ir), work)[0]
-    lowering = _Lowering(module, ir)
-    for index in work[:count].tolist():
-        lowering.rewrite(index)
-    return _start_up(module) or count > 0 or has_vectors or has_atomics
+        count, _ = _find_leftovers(ir, work)
+    if count or needs_passes:
+        possible = possible_bits(ir)
+        for index in work[:count].tolist():
+            _rewrite_leftover(module, ir, possible, index)
+        link_library(module)
+        ir = walk(module)
+    return ir
+
+
+def _expand_intrinsics(module: Module) -> None:
+    """Find them through their declarations. A memory intrinsic of variable length is left for later."""
+    for function in [ref for ref in module.functions() if capi.GetIntrinsicID(ref)]:
+        name = _intrinsic(name_of(function))
+        if name in EXPANSIONS or name in _MEMORY_LOOPS:
+            for call in users(function):
+                builder = Builder(module, call)
+                arguments = builder.operands(call, capi.GetNumOperands(call) - 1)
+                if name in EXPANSIONS:
+                    builder.replace(EXPANSIONS[name](*arguments))
+                elif (length := arguments[2].constant) is not None:
+                    _replace_memory_intrinsic(builder, name, length)
 
 
 @entry
-def _find_work(ir: IR, roles: Array, work: Array) -> tuple[int, bool, bool]:
-    count, has_vectors, has_atomics = 0, False, False
+def _find_leftovers(ir: IR, work: Array) -> tuple[int, bool]:
+    """Returns how many values need rewriting, and whether there are vectors or atomics."""
+    count, needs_passes = 0, False
     for index, value in enumerate(ir.values):
         op = value.op
-        has_vectors |= value.kind == Kind.VECTOR
-        has_atomics |= Op.FENCE <= op <= Op.ATOMICRMW
-        is_undefined = op == Op.CALL and value.detail >= 0 and roles[value.detail] == Role.UNDEFINED
-        if is_undefined or op == Op.FNEG or op == Op.FREM or (value.flags & BY_VALUE and value.uses):
+        needs_passes |= value.kind == Kind.VECTOR or Op.FENCE <= op <= Op.ATOMICRMW
+        is_memory = op == Op.CALL and capi.IsAMemIntrinsic(value.ref) != 0
+        if is_memory or op == Op.FNEG or op == Op.FREM or (value.flags & BY_VALUE and value.uses):
             work[count] = index
             count += 1
-    return count, has_vectors, has_atomics
+    return count, needs_passes
 
 
-class _Lowering:
-    def __init__(self, module: Module, ir: IR) -> None:
-        self.module = module
-        self.ir = ir
-        self._possible: Array | None = None
+def _rewrite_leftover(module: Module, ir: IR, possible: Array, index: int) -> None:
+    op, _, _, first, count, *_, ref = ir.values[index].item()
+    if op == Op.ARGUMENT:
+        _copy_argument(module, ref)
+        return
+    builder = Builder(module, ref)
+    if op == Op.FNEG:
+        builder.replace(negate_float(*builder.operands(ref, 1)))
+    elif op == Op.FREM:
+        builder.replace(call_math("fmod", *builder.operands(ref, 2)))
+    elif (name := _intrinsic(name_of(capi.GetOperand(ref, count - 1)))) in _MEMORY_LOOPS:
+        _replace_memory_intrinsic(builder, name, int(possible[ir.operands["value"][first + 2]]))
 
-    def rewrite(self, index: int) -> None:
-        op, _, _, first, count, *_, ref = self.ir.values[index].item()
-        if op == Op.ARGUMENT:
-            self._copy_argument(ref)
-            return
-        builder = Builder(self.module, ref)
-        if op == Op.FNEG:
-            builder.replace(negate_float(*builder.operands(ref, 1)))
-        elif op == Op.FREM:
-            builder.replace(call_math("fmod", *builder.operands(ref, 2)))
-        elif (name := _intrinsic(name_of(capi.GetOperand(ref, count - 1)))) in EXPANSIONS:
-            builder.replace(EXPANSIONS[name](*builder.operands(ref, count - 1)))
-        elif name in _MEMORY_LOOPS:
-            target, source, length = builder.operands(ref, 3)
-            sizes = [_alignment(ref, 1), self._length_bits(length, first + 2)]
-            sizes += [] if name == "memset" else [_alignment(ref, 2)]
-            _call_memory_loop(_MEMORY_LOOPS[name], target, source, length, sizes)
-            builder.replace(None)
 
-    def _length_bits(self, length: Value, operand: int) -> int:
-        if (constant := length.constant) is not None:
-            return constant
-        if self._possible is None:
-            self._possible = possible_bits(self.ir)
-        return int(self._possible[self.ir.operands["value"][operand]])
+def _replace_memory_intrinsic(builder: Builder, name: str, length_bits: int) -> None:
+    """`length_bits` has every bit that the length may have."""
+    call, loop = builder.before, _MEMORY_LOOPS[name]
+    target, source, length = builder.operands(call, 3)
+    alignments = [_alignment(call, 1)] if loop == "__fill" else [_alignment(call, 1), _alignment(call, 2)]
+    _call_memory_loop(loop, target, source, length, [length_bits, *alignments])
+    builder.replace(None)
 
-    def _copy_argument(self, argument: int) -> None:
-        """A struct that is passed by value is the callee's own copy."""
-        function = capi.GetParamParent(argument)
-        index = 1 + list(linked_list(capi.GetFirstParam(function), capi.GetNextParam)).index(argument)
-        type_ = capi.GetTypeAttributeValue(capi.GetEnumAttributeAtIndex(function, index, attribute_kind("byval")))
-        builder = _at_start(self.module, function)
-        copy = builder.variable(type_)
-        capi.ReplaceAllUsesWith(argument, copy.ref)
-        size = capi.ABISizeOfType(self.module.layout, type_)
-        sizes = [size, capi.ABIAlignmentOfType(self.module.layout, type_)]
-        _call_memory_loop("__copy", copy, Value(builder, argument), builder.integer(64, size), sizes)
+
+def _copy_argument(module: Module, argument: int) -> None:
+    """A struct that is passed by value is the callee's own copy."""
+    function = capi.GetParamParent(argument)
+    index = 1 + list(linked_list(capi.GetFirstParam(function), capi.GetNextParam)).index(argument)
+    type_ = capi.GetTypeAttributeValue(capi.GetEnumAttributeAtIndex(function, index, attribute_kind("byval")))
+    builder = _at_start(module, function)
+    copy = builder.variable(type_)
+    capi.ReplaceAllUsesWith(argument, copy.ref)
+    size = capi.ABISizeOfType(module.layout, type_)
+    multiples = [size, capi.ABIAlignmentOfType(module.layout, type_)]
+    _call_memory_loop("__copy", copy, Value(builder, argument), builder.integer(64, size), multiples)
 
 
 @cache
 def _intrinsic(symbol: str) -> str:
-    return _TYPE_SUFFIXES.sub("", symbol[len("llvm.") :], count=1) if symbol.startswith("llvm.") else ""
+    return _TYPE_SUFFIXES.sub("", symbol[len("llvm.") :], count=1)
 
 
 def _alignment(call: int, index: int) -> int:
@@ -125,12 +144,12 @@ def _at_start(module: Module, function: int) -> Builder:
     return Builder(module, capi.GetFirstInstruction(capi.GetFirstBasicBlock(function)))
 
 
-def _start_up(module: Module) -> bool:
-    """Do at the start of main what a C library does before it. Returns whether there was anything to do."""
+def _start_up(module: Module) -> None:
+    """Do at the start of main what a C library does before it."""
     main = module.function(ENTRY)
     constructors = capi.GetNamedGlobal(module.ref, b"llvm.global_ctors")
-    if not main or not (constructors or capi.GetFirstParam(main)):
-        return False
+    if not main or capi.IsDeclaration(main) or not (constructors or capi.GetFirstParam(main)):
+        return
     builder = _at_start(module, main)
     table = capi.GetInitializer(constructors) if constructors else 0
     rows = [builder.operands(row.ref, 2) for row in builder.operands(table, capi.GetNumOperands(table) if table else 0)]
@@ -140,7 +159,6 @@ def _start_up(module: Module) -> bool:
         # A circuit has no command line: argc is 1, and argv holds only an empty name.
         given = Value(builder, parameter).like(1).ref if position == 0 else _empty_arguments(module, parameter)
         capi.ReplaceAllUsesWith(parameter, given)
-    return True
 
 
 def _empty_arguments(module: Module, parameter: int) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from hls_service.llvm import capi
 from hls_service.llvm.ir import Op, Predicate
-from hls_service.llvm.module import Module, linked_list
+from hls_service.llvm.module import Module, users
 
 
 class Builder:
@@ -52,14 +52,19 @@ class Builder:
         if isinstance(result, tuple):
             result = self._replace_fields(result)
         if result is not None and capi.GetFirstUse(old):
-            capi.ReplaceAllUsesWith(old, result.ref)
+            self._redirect(old, result)
         capi.InstructionEraseFromParent(old)
 
+    def _redirect(self, old: int, new: Value) -> None:
+        # LLVM's builder folds constants. If one could spread, the order of replacements would matter.
+        ref = capi.BuildFreeze(self.ref, new.ref, b"") if capi.IsConstant(new.ref) else new.ref
+        capi.ReplaceAllUsesWith(old, ref)
+
     def _replace_fields(self, fields: tuple[Value, ...]) -> Value | None:
-        for user in [capi.GetUser(use) for use in linked_list(capi.GetFirstUse(self.before), capi.GetNextUse)]:
+        for user in users(self.before):
             if capi.IsAExtractValueInst(user):
                 index = ctypes.c_uint32.from_address(capi.GetIndices(user)).value
-                capi.ReplaceAllUsesWith(user, fields[index].ref)
+                self._redirect(user, fields[index])
                 capi.InstructionEraseFromParent(user)
         if not capi.GetFirstUse(self.before):
             return None

@@ -34,11 +34,12 @@ _SIGNATURES = {
         GetNextInstruction GetFirstUse GetNextUse GetUser GetParamParent GetInitializer
         TypeOf GlobalGetValueType GetAllocatedType GetGEPSourceElementType GetElementType
         GetEnumAttributeValue GetTypeAttributeValue ConstIntGetZExtValue ConstNull GetPoison GetIndices
-        IsAExtractValueInst IsAConstantInt VoidTypeInContext
+        IsAExtractValueInst IsAConstantInt IsAMemIntrinsic VoidTypeInContext
         ValueAsMetadata DILocationGetScope DIScopeGetFile""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
         GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetIntTypeWidth IsDeclaration
-        IsGlobalConstant GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
+        IsGlobalConstant IsConstant GetIntrinsicID
+        GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
         GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage""",
     "pi:p": """GetOperand GetOperandUse GetSuccessor GetIncomingBlock StructGetTypeAtIndex GetParam
         IntTypeInContext GetMetadata GetSwitchCaseValue""",
@@ -59,7 +60,7 @@ _SIGNATURES = {
     "pis:p": "ConstIntOfArbitraryPrecision",
     "psp:p": "AddFunction",
     "psp:v": "SetValueName2 ContextSetDiagnosticHandler",
-    "pps:p": "BuildAlloca AddGlobal",
+    "pps:p": "BuildAlloca BuildFreeze AddGlobal",
     "iss:v": "ParseCommandLineOptions",
     "sps:p": "CreateMemoryBufferWithMemoryRangeCopy",
     "sss:i": "GetTargetFromTriple",

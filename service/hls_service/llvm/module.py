@@ -169,6 +169,10 @@ def linked_list(first: int, following: Any) -> Iterator[int]:
         first = following(first)
 
 
+def users(ref: int) -> list[int]:
+    return [capi.GetUser(use) for use in linked_list(capi.GetFirstUse(ref), capi.GetNextUse)]
+
+
 def read_string(getter: Any, ref: int) -> str:
     """Call a function that returns characters and stores their number."""
     length = ctypes.c_size_t()

@@ -79,7 +79,7 @@ class _Walk(NamedTuple):
 
 def walk(module: Module) -> IR:
     """Read a module. The `ref` columns are valid for as long as the module stays unchanged."""
-    room = words = 2 * module.size
+    room = words = 3 * module.size
     context = module.context
     nocapture = attribute_kind("nocapture") or attribute_kind("captures")
     given = (context.ref, module.layout, context.builder, *map(attribute_kind, ("noalias", "byval")), nocapture)
@@ -93,7 +93,7 @@ def walk(module: Module) -> IR:
             if state["words"][0] > len(ir.words):
                 words = int(state["words"][0])
             else:
-                room *= 3
+                room *= 4
             continue
         used = state[0].item()
         module.size = used[0]

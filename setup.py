@@ -8,6 +8,7 @@ setup(
     include_package_data=False,
     package_data={
         "hls_gym": ["py.typed"],
+        "hls_gym.embeddings": ["vocabulary.npz"],
         "hls_gym.data": ["*/*"],
         "hls_service": ["py.typed"],
         "hls_service.hls": ["operators.csv", "warm_up.c", "include/**/*", "runtime/*"],

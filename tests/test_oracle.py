@@ -18,11 +18,7 @@ def test_every_case_is_there():
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_equals_legup(case, service, write):
     result = report(service, write(case["ir"], "case.ll"), clock_ns=case["clock_ns"])
-    blocks = {
-        function.symbol: {name: {"states": states, "count": count} for name, (states, count) in function.blocks.items()}
-        for function in result.functions
-    }
-    assert blocks == case["blocks"]
+    assert result.blocks() == case["blocks"]
     assert (result.cost.cycles, result.output) == (case["cycles"], case["output"])
 
 

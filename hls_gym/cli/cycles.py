@@ -73,10 +73,5 @@ def _as_json(report: Report) -> dict[str, Any]:
             }
             for function in report.functions
         },
-        "blocks": {
-            function.symbol: {
-                name: {"states": block.states, "count": block.executions} for name, block in function.blocks.items()
-            }
-            for function in report.functions
-        },
+        "blocks": report.blocks(),
     }

@@ -13,6 +13,8 @@ import gymnasium
 import numpy as np
 
 from hls_gym.benchmarks import Benchmark, BenchmarkLike, Datasets, find_benchmark, find_benchmarks, make_benchmark
+from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.embeddings.vocabulary import Vocabulary, load_vocabulary, shipped_vocabulary
 from hls_gym.envs.info import StepInfo
 from hls_gym.envs.spaces import PassSpace
 from hls_gym.envs.state import EnvState, ValidationResult
@@ -49,6 +51,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         episode_length: int | None = None,
         reward_every: int | None = None,
         timeout: float | None = None,
+        vocabulary: PathLike | None = None,
         render_mode: None = None,
     ) -> None:
         if benchmark is not None and benchmarks is not None:
@@ -60,6 +63,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
                 raise InputError(f"`{name}` must be a positive whole number or None, not {number!r}.")
         if timeout is not None and not 0 < timeout < 1e6:
             raise InputError(f"`timeout` must be a positive number of seconds, not {timeout!r}.")
+        self._vocabulary = load_vocabulary(vocabulary) if vocabulary else None
         self.episode_length = episode_length
         self.reward_every = reward_every or episode_length or 1
         self.action_space = PassSpace(passes)
@@ -255,7 +259,16 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     def ask(self, name: str) -> Any:
         """The back end's observation of the current state."""
         self.require_reset()
-        return self.session.observe(name, self._is_over)
+        return self.session.observe(name, self._is_over and name == "Cost")
+
+    def ask_together(self, names: tuple[str, ...]) -> None:
+        """Have several observations made in one walk of the IR, for `ask` to find."""
+        self.session.observe_together(names)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """IR2Vec's."""
+        return self._vocabulary or shipped_vocabulary()
 
     def _append(self, actions: Iterable[Any]) -> None:
         names = self.action_space.names

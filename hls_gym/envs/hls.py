@@ -14,7 +14,8 @@ from gymnasium import spaces
 from hls_gym.benchmarks import Benchmark
 from hls_gym.benchmarks.benchmark import PathLike
 from hls_gym.envs.base import PassEnv
-from hls_gym.envs.spaces import StringSpace
+from hls_gym.envs.ir_observations import IR_OBSERVATIONS
+from hls_gym.envs.spaces import MappingSpace, count_space
 from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score
 from hls_service.errors import InputError
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Program, Source, check_clock
@@ -58,12 +59,13 @@ def score_against_o3(unoptimised: int, o3: int, cycles: int) -> float:
     return shared / max(saved_by_o3, 1) + (saved - shared) / max(saved_by_o3, unoptimised / 10)
 
 
-def _count_space(_env: object = None) -> spaces.Box:
-    return spaces.Box(0, 1 << 62, (), np.int64)
-
-
 def _count(compute: Any) -> Observation:
-    return Observation(_count_space, compute, np.array)
+    return Observation(lambda _: count_space(), compute, np.array)
+
+
+def _schedule_space(_env: HlsEnv) -> MappingSpace:
+    block = spaces.Dict(states=spaces.Discrete(1 << 62), count=spaces.Discrete(1 << 62))
+    return MappingSpace(MappingSpace(block))
 
 
 @lru_cache(1024)
@@ -85,12 +87,13 @@ class HlsEnv(PassEnv):
 
     OBSERVATIONS: ClassVar[dict[str, Observation]] = {
         **ACTION_OBSERVATIONS,
-        "Ir": Observation(lambda _: StringSpace(), lambda env: env.ask("Ir")),
+        **IR_OBSERVATIONS,
+        "Schedule": Observation(_schedule_space, lambda env: env.ask("Report").blocks()),
         "Cycles": _count(_cycles),
         "CyclesO0": _count(_cycles_after),
         "CyclesO3": _count(lambda env: _cycles_after(env, "O3")),
         "Area": Observation(
-            lambda _: spaces.Dict({key: _count_space() for key in _AREA_KEYS}),
+            lambda _: spaces.Dict({key: count_space() for key in _AREA_KEYS}),
             lambda env: env.ask("Cost").area.as_dict(),
             lambda area: {key: np.array(figure) for key, figure in area.items()},
         ),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 
 from hls_service.errors import InputError
@@ -25,6 +26,36 @@ class PassSpace(spaces.Discrete):  # type: ignore[type-arg, unused-ignore]
         if name.lstrip("-") not in self.names:
             raise InputError(f"{name!r} is not one of this environment's actions. Add it with `passes=`.")
         return self.names.index(name.lstrip("-"))
+
+
+def count_space() -> spaces.Box:
+    """One whole number that is not negative."""
+    return spaces.Box(0, 1 << 62, (), np.int64)
+
+
+class MappingSpace(spaces.Space[dict[str, Any]]):
+    """Dictionaries from any names, such as a program's functions, to the members of one space."""
+
+    def __init__(self, values: spaces.Space[Any]) -> None:
+        super().__init__()
+        self.values = values
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+    def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Any]:
+        self.values.seed(int(self.np_random.integers(1 << 31)))
+        return {"main": self.values.sample()}
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, dict) and all(isinstance(name, str) and value in self.values for name, value in x.items())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, MappingSpace) and other.values == self.values
+
+    def __repr__(self) -> str:
+        return f"MappingSpace({self.values})"
 
 
 class StringSpace(spaces.Space[str]):

@@ -22,6 +22,7 @@ class Observation:
     space: Callable[[Any], spaces.Space[Any]]  # both take the environment
     compute: Callable[[Any], Any]
     to_space: Callable[[Any], Any] | None = None  # if the plain value is not what Gymnasium wants from `step`
+    source: str | None = None  # what it asks the back end for, if that comes from the walk of the IR
 
 
 # The score of the environment's state, 0 at the start. A reward is the rise in score since the last one.
@@ -37,12 +38,18 @@ def look_up(table: Mapping[str, Entry], name: str, kind: str) -> Entry:
 def combine(parts: dict[str, Observation]) -> Observation:
     """Several observations as one dictionary."""
 
+    sources = tuple(dict.fromkeys(part.source for part in parts.values() if part.source))
+
+    def compute(env: PassEnv) -> dict[str, Any]:
+        env.ask_together(sources)
+        return {name: part.compute(env) for name, part in parts.items()}
+
     def to_space(values: dict[str, Any]) -> dict[str, Any]:
         return {name: part.to_space(values[name]) if part.to_space else values[name] for name, part in parts.items()}
 
     return Observation(
-        lambda env: spaces.Dict({name: part.space(env) for name, part in parts.items()}),
-        lambda env: {name: part.compute(env) for name, part in parts.items()},
+        lambda env: spaces.Dict([(name, part.space(env)) for name, part in parts.items()]),
+        compute,
         to_space,
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from hls_gym.files import write_files
 from hls_gym.search.tuner import TuneResult
 from hls_service.errors import InputError
 from hls_service.hls.results import AREA_MODEL_VERSION, TIMING_MODEL_VERSION
@@ -55,19 +56,9 @@ def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
 
 
 def write_results(folder: Path, result: TuneResult, settings: dict[str, Any]) -> None:
-    """No earlier file is replaced until all the new ones are complete."""
-    texts = (result.ir, " ".join(result.passes) + "\n", json.dumps(summary(result, settings), indent=1) + "\n")
-    drafts = [folder / f".{name}.{os.getpid()}" for name in FILES]
+    passes = " ".join(result.passes)
+    texts = (result.ir, passes + "\n", json.dumps(summary(result, settings), indent=1) + "\n")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            for draft, text in zip(drafts, texts, strict=True):
-                draft.write_text(text, encoding="utf-8")
-            for draft, name in zip(drafts, FILES, strict=True):
-                draft.replace(folder / name)
-        finally:
-            for draft in drafts:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        passes = " ".join(result.passes)
-        raise InputError(f"cannot write to {folder}: {error.strerror}. The passes found were: {passes}") from None
+        write_files({folder / name: text.encode() for name, text in zip(FILES, texts, strict=True)})
+    except InputError as error:
+        raise InputError(f"{error} The passes found were: {passes}") from None

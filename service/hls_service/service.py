@@ -8,12 +8,13 @@ from collections import OrderedDict
 from typing import Any
 
 from hls_service.errors import CompilerCrash, EvaluationError, InputError
+from hls_service.hls.results import Cost
 from hls_service.process import WorkerKilled, WorkerProcess
 from hls_service.worker import Program
 
 MIN_TIMEOUT_SECONDS = 10.0
 _TIMEOUT_FACTOR = 100  # times what loading and running the unoptimised program took
-_REMEMBERED = frozenset({"Cost", "Digest", "Parse"})  # the small answers
+_MAX_ANSWER_BYTES = 2000  # larger answers are not remembered
 _MAX_REMEMBERED = 30_000
 
 
@@ -52,7 +53,7 @@ class Service:
                 self._answers.move_to_end(key)
         if answer is None:
             answer = self._ask(program, (name, actions, checkpoint, is_last), timeout)
-            if name in _REMEMBERED:
+            if _is_small(answer):
                 with self._lock:
                     self._answers[key] = answer
                     if len(self._answers) > _MAX_REMEMBERED:
@@ -104,6 +105,13 @@ class Service:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _is_small(answer: Any) -> bool:
+    parts = answer if type(answer) is tuple else (answer,)
+    if all(type(part) is bytes for part in parts):
+        return sum(map(len, parts)) <= _MAX_ANSWER_BYTES
+    return isinstance(answer, bool | Cost | EvaluationError)
 
 
 def _request(

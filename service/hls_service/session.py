@@ -18,6 +18,7 @@ class Session:
         self.actions: tuple[str, ...] = ()
         self.timeout = timeout
         self._forked_at = 0
+        self._together: tuple[Any, dict[str, Any]] = None, {}  # a state, and its answers
         SHARED.join()
         self._leave = weakref.finalize(self, SHARED.leave)
 
@@ -33,7 +34,15 @@ class Session:
 
     def observe(self, name: str, is_last: bool = False) -> Any:
         """`is_last` says that no action will follow, which saves a copy of the program."""
+        state, answers = self._together
+        if name in answers and state == (self.program, self.actions):
+            return answers[name]
         return SHARED.observe(self.program, self.actions, name, self._forked_at, is_last, self.timeout)
+
+    def observe_together(self, names: tuple[str, ...]) -> None:
+        """Fetch several observations in one request, for `observe` to find."""
+        if len(names) > 1:
+            self._together = (self.program, self.actions), dict(zip(names, self.observe("+".join(names)), strict=True))
 
     def observe_other(self, program: Program, actions: tuple[str, ...], name: str, is_last: bool = True) -> Any:
         """Observe any state, such as a baseline or an earlier step."""

@@ -96,7 +96,8 @@ def _start(connection: Connection) -> None:
     gc.disable()
     from hls_service.hls.warm_up import warm_up
 
-    warm_up(lambda text: connection.send(("notice", text)))
+    if warm_up(lambda text: connection.send(("notice", text))):
+        os.execv(sys.executable, sys.orig_argv)  # start afresh, without the memory that compiling took
     import hls_service.hls.evaluator  # noqa: F401
 
     gc.freeze()

@@ -1,6 +1,5 @@
 """Answers questions about the states of one program. This is what a worker runs."""
 
-import hashlib
 from collections import OrderedDict
 from typing import Any
 
@@ -13,6 +12,7 @@ from hls_service.hls.program import Program
 from hls_service.hls.report import make_report
 from hls_service.hls.synthesisable import located
 from hls_service.llvm.module import Module
+from hls_service.llvm.observe import changes_module, observe_module
 from hls_service.llvm.states import Actions, States, check_actions
 
 MAX_OPERATIONS = 2_000_000_000
@@ -62,7 +62,7 @@ class Evaluator:
         self._runs.clear()
 
     def observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
-        """The Cost, Report, Ir, Bitcode or Digest of the state after `actions`, or whether they Parse.
+        """The Cost or Report of the state after `actions`, any of `llvm/observe.py`, or whether they Parse.
 
         Unless `is_last`, more actions will follow. For `checkpoint`, see `States.take`.
         """
@@ -72,7 +72,7 @@ class Evaluator:
             return True
         module = states.take_named() if name == "Report" and not actions else states.take(actions, checkpoint)
         try:
-            if name in ("Cost", "Report") and (is_last or not actions):
+            if not changes_module(name) or (name in ("Cost", "Report") and (is_last or not actions)):
                 return self._evaluate(name, module)
             with states.copy(module) as copy:  # later passes must not see what lowering does
                 return self._evaluate(name, copy)
@@ -86,10 +86,7 @@ class Evaluator:
         if name in ("Cost", "Report"):
             circuit, result = self._measure(module)
             return circuit.cost(result) if name == "Cost" else make_report(module.context, circuit, result)
-        module.renumber_symbols()
-        if name == "Bitcode":
-            return module.bitcode()
-        return module.text() if name == "Ir" else hashlib.sha256(module.text().encode()).digest()
+        return observe_module(name, module)
 
     def _measure(self, module: Module) -> tuple[Circuit, Run]:
         circuit = build_circuit(module, self._clock_ns, self._max_size)

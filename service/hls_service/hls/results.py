@@ -56,3 +56,12 @@ class Report(NamedTuple):
     exit_code: int
     functions: list[FunctionProfile]  # the costliest first
     warnings: list[str]
+
+    def blocks(self) -> dict[str, dict[str, dict[str, int]]]:
+        """As {function: {block: {states, count}}}."""
+        return {
+            function.symbol: {
+                name: {"states": states, "count": runs} for name, (states, runs) in function.blocks.items()
+            }
+            for function in self.functions
+        }

@@ -162,3 +162,9 @@ def signed(number: int, bits: int) -> int:
     """Read the low bits of a number as two's complement."""
     spare = max(64 - bits, 0)
     return (number << spare) >> spare
+
+
+@jit
+def ways_out(value: Row) -> int:
+    """How many blocks a branch or switch can lead to. Its operands name them."""
+    return value.count if value.op == Op.BR or value.op == Op.SWITCH else 0

@@ -1,0 +1,1 @@
+"""IR2Vec's vocabulary: using one, and training one."""

@@ -31,6 +31,8 @@ CASES = {
     "constant": ('char *s = "a";\nint main(void) { *s = 0; }', ":2: this writes to a constant"),
     "division": ("int zero;\nint main(void) { return 1 % zero; }", "program.c:2: division by zero"),
     "endless": ("int main(void) {\nfor (;;); }", "program.c:2: still running .* endless"),
+    "wide": ("volatile _BitInt(256) x = -7, m = 99;\nint main(void) { while (x) x = x * x % m + 1; }", ":2: .*endless"),
+    "destructor": ("__attribute__((destructor)) void f(void) {} int main(void) {}", "a destructor"),
     "flood": ('#include <stdio.h>\nint main(void) { for (;;) printf("%999d", 1); }', ":2: the output passes"),
     "format": ('#include <stdio.h>\nint main(void) { printf("%d %d", 1); }', ":2: printf's format"),
     "assert": ("#include <assert.h>\nint main(void) { assert(0); }", ":2: an assertion fails"),

@@ -113,3 +113,30 @@ def test_a_missing_llvm_comes_with_advice(arguments, tmp_path):
 def test_a_cache_that_cannot_be_written_is_explained(write):
     done = cli("cycles", FIR, env={**os.environ, "HLS_GYM_CACHE": str(write("", "a file"))})
     assert done.returncode == 1 and "Set HLS_GYM_CACHE" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_vectorised_ir(service, write, tmp_path):
+    text = "int a[99] = {5, 7}; int main(void) { int s = 0; for (int i = 0; i < 99; i++) s += a[i] * i; return s; }"
+    subprocess.run(
+        [find_toolchain().clang, "-O2", "-S", "-emit-llvm", write(text), "-o", tmp_path / "a.ll"], check=True
+    )
+    assert "vector.reduce" in (tmp_path / "a.ll").read_text()
+    assert report(service, tmp_path / "a.ll").exit_code == 7
+
+
+@pytest.mark.parametrize("value", ["cbrt(i) + sinh(i * 0.1) + log10(i)", "pow(8, x * i)", "0.0 / 0 + 0 * x"])
+def test_o3_does_not_change_the_last_bit_of_a_result(service, write, value):
+    text = f"""#include <math.h>
+        #include <stdio.h>
+        volatile double x = 0.37;
+        int main(void) {{
+            #pragma unroll
+            for (int i = 1; i < 40; i++) printf("%a\\n", {value});
+        }}"""
+    plain, optimised = (report(service, write(text), passes=passes) for passes in ([], ["O3"]))
+    assert plain.output == optimised.output and optimised.cost.cycles < plain.cost.cycles
+
+
+@pytest.mark.parametrize("action", ["loop(indvars,loop-deletion)", "loop-mssa(licm)", "simplifycfg<switch-to-lookup>"])
+def test_any_pass_of_opt_is_an_action(service, action):
+    assert report(service, FIR, passes=["mem2reg", action]).cost != report(service, FIR).cost

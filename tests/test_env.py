@@ -19,6 +19,7 @@ from support import KERNELS, cli_json
 from hls_gym import InputError
 from hls_gym.benchmarks import find_benchmark, make_benchmark
 from hls_gym.envs.hls import HlsEnv, score_against_o3
+from hls_service.llvm.passes import AUTOPHASE_PASSES
 
 GOOD = ["mem2reg", "instcombine", "simplifycfg", "loop-rotate"]
 
@@ -144,6 +145,16 @@ def test_a_state_replays_and_validates(make, write):
     assert not env.validate(replace(state, commandline="no-such-pass")).okay()
 
 
+@pytest.mark.parametrize(("passes", "actions"), [(AUTOPHASE_PASSES, [40, 19]), (["dce", "sroa, instcombine"], [1, 0])])
+def test_a_state_keeps_its_actions(make, passes, actions):
+    env, other = make(passes=passes), make(passes=passes)
+    env.reset()
+    env.multistep(actions)
+    other.apply(env.state)
+    assert other.actions == actions
+    assert cli_json(*shlex.split(env.commandline())[1:])["cycles"] == env.observation["Cycles"]
+
+
 def test_written_ir_has_the_same_cycles(make, tmp_path):
     env = make()
     env.reset()
@@ -215,6 +226,8 @@ def test_a_slower_clock_needs_fewer_cycles(make):
         ({"observation_space": "cycles"}, "Choose from"),
         ({"reward_space": "Speed"}, "Choose from"),
         ({"passes": ["mem2rag"]}, "Did you mean 'mem2reg'"),
+        ({"passes": [1]}, "names of passes"),
+        ({"timeout": "3"}, "seconds"),
         ({"passes": []}, "empty"),
         ({"clock_ns": 0}, "clock period"),
         ({"episode_length": 0}, "positive"),

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import time
 
 import pytest
 from hypothesis import given
@@ -58,7 +59,9 @@ def test_ctrl_c_keeps_the_best_so_far(tmp_path):
         command, stdout=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:
         workers = busy_workers(process.pid, 2, cpu_seconds=2)
-        process.send_signal(signal.SIGINT)
+        for _ in range(10):  # as an impatient user would
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.005)
         result = json.loads(process.communicate(timeout=60)[0])
     assert process.returncode == 0 and result["interrupted"] and result["cycles"] < result["cycles_o3"]
     assert (tmp_path / "optimised.ll").exists() and all(map(is_gone, workers))

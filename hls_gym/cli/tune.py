@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -41,7 +42,14 @@ def tune(
     """
     stem = source.files[0].stem
     results.check_folder(Path(output) if output else results.unused_folder(stem), source.files)
+    interrupts: list[int] = []
     with _progress_bar() as show:
+
+        def on_progress(now: tuner.Progress) -> None:
+            # From here on there is a result to lose, so Ctrl-C only asks, however often it is pressed.
+            signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+            show(now)
+
         result = tuner.tune(
             source,
             seconds=seconds,
@@ -50,7 +58,8 @@ def tune(
             max_area=max_area,
             clock_ns=clock_ns,
             jobs=jobs,
-            on_progress=show,
+            on_progress=on_progress,
+            should_stop=lambda: bool(interrupts),
         )
     folder = Path(output) if output else results.unused_folder(stem)
     settings = {"clock_ns": clock_ns, "seed": seed, "max_area": max_area if max_area < math.inf else None}

@@ -61,7 +61,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         for name, number in (("episode_length", episode_length), ("reward_every", reward_every)):
             if number is not None and (not isinstance(number, int | np.integer) or number < 1):
                 raise InputError(f"`{name}` must be a positive whole number or None, not {number!r}.")
-        if timeout is not None and not 0 < timeout < 1e6:
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
             raise InputError(f"`timeout` must be a positive number of seconds, not {timeout!r}.")
         self._vocabulary = load_vocabulary(vocabulary) if vocabulary else None
         self.episode_length = episode_length

@@ -20,7 +20,7 @@ from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score
 from hls_service.errors import InputError
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Program, Source, check_clock
 from hls_service.hls.results import Area
-from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, split_actions
+from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, as_one_action, split_actions
 
 _AREA_KEYS = tuple(Area(0, 0, 0, 0).as_dict())
 
@@ -116,7 +116,9 @@ class HlsEnv(PassEnv):
         **settings: Any,
     ) -> None:
         self.clock_ns = check_clock(clock_ns)
-        names = split_actions(passes) if isinstance(passes, str) else [name.strip().lstrip("-") for name in passes]
+        if not all(isinstance(name, str) for name in passes):
+            raise InputError(f"`passes` must be the names of passes, not {passes!r}.")
+        names = split_actions(passes) if isinstance(passes, str) else list(map(as_one_action, passes))
         self._unchecked = tuple(name for name in names if name not in KNOWN_ACTIONS)
         super().__init__(names, observation_space, reward_space, episode_length=episode_length, **settings)
 
@@ -130,7 +132,7 @@ class HlsEnv(PassEnv):
 
     def commandline(self) -> str:
         clock = [] if self.clock_ns == DEFAULT_CLOCK_NS else ["--clock-ns", repr(self.clock_ns)]
-        passes = " ".join(self.session.actions)
+        passes = " ".join(self.action_space.spellings[action] for action in self.actions)
         return shlex.join(["hls-gym", "cycles", self.benchmark.uri, *clock, "--passes", passes])
 
     def commandline_to_actions(self, commandline: str) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from hls_service.errors import InputError
+from hls_service.llvm.passes import llvm_text
 
 
 class PassSpace(spaces.Discrete):  # type: ignore[type-arg, unused-ignore]
@@ -20,12 +21,14 @@ class PassSpace(spaces.Discrete):  # type: ignore[type-arg, unused-ignore]
         super().__init__(len(passes))
         self.names = list(passes)
         self.flags = [f"-{name}" for name in passes]
+        # AutoPhase lists one pass twice. The second is written under today's name, so that it reads back.
+        self.spellings = [llvm_text(name) if name in passes[:at] else name for at, name in enumerate(passes)]
 
     def __getitem__(self, name: str) -> int:
         """The number of a pass, with or without its dash."""
-        if name.lstrip("-") not in self.names:
+        if name.lstrip("-") not in self.spellings:
             raise InputError(f"{name!r} is not one of this environment's actions. Add it with `passes=`.")
-        return self.names.index(name.lstrip("-"))
+        return self.spellings.index(name.lstrip("-"))
 
 
 def count_space() -> spaces.Box:

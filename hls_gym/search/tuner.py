@@ -61,8 +61,9 @@ def tune(
     clock_ns: float = DEFAULT_CLOCK_NS,
     jobs: int | None = None,
     on_progress: Callable[[Progress], None] = lambda _: None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> TuneResult:
-    """Search on all cores, for some seconds or for a number of evaluations. Ctrl-C ends the search early.
+    """Search on all cores, for some seconds or for a number of evaluations. Ctrl-C or `should_stop` ends it early.
 
     The same seed and number of evaluations give the same result, on any number of cores.
 
@@ -76,17 +77,16 @@ def tune(
     # The service closes first, which ends any evaluation that the threads would wait for.
     with ThreadPoolExecutor(jobs) as threads, Service() as service:
         service.start(jobs)
-        tuner = _Tuner(service, threads, jobs, Program(source, clock_ns), max_area)
-        interrupted = False
+        tuner = _Tuner(service, threads, jobs, Program(source, clock_ns), max_area, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
         try:
             tuner.search(Evolution(PHRASES, STARTS, seed), evaluations or math.inf, deadline, on_progress)
-        except KeyboardInterrupt:
-            interrupted, deadline = True, time.monotonic()
-        try:
             tuner.shorten(deadline + _GRACE_SECONDS)
+            interrupted = False
         except KeyboardInterrupt:
-            interrupted = True
+            interrupted, tuner.should_stop = True, lambda: False
+            with contextlib.suppress(KeyboardInterrupt):
+                tuner.shorten(time.monotonic() + _GRACE_SECONDS)
         cost, passes = tuner.best
         ir = service.observe(tuner.program, passes, "Ir", is_last=True)
         return TuneResult(tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, tuner.warnings)
@@ -104,7 +104,13 @@ def _check_settings(seconds: float | None, evaluations: int | None, max_area: fl
 
 class _Tuner:
     def __init__(
-        self, service: Service, threads: ThreadPoolExecutor, jobs: int, program: Program, max_area: float
+        self,
+        service: Service,
+        threads: ThreadPoolExecutor,
+        jobs: int,
+        program: Program,
+        max_area: float,
+        should_stop: Callable[[], bool],
     ) -> None:
         self.service, self.threads, self.jobs, self.program = service, threads, jobs, program
         report: Report = service.observe(program, (), "Report")
@@ -118,6 +124,7 @@ class _Tuner:
         self.max_logic = max_area * self.o3.area.logic
         self.best = self.o3, _O3
         self.evaluations = 0
+        self.should_stop = should_stop
         self.timeout: float | None = None
 
     def search(
@@ -132,6 +139,7 @@ class _Tuner:
         running: deque[tuple[Actions, Future[Cost | None]]] = deque()
         try:
             while self.evaluations < limit:
+                self._check_for_stop()
                 lag = min(4 + self.evaluations // 16, _MAX_IN_FLIGHT)
                 while len(running) < min(lag, limit - self.evaluations):
                     candidate = evolution.propose()
@@ -156,6 +164,7 @@ class _Tuner:
         costs: dict[Actions, Cost] = {}
 
         def no_worse(candidates: list[Candidate]) -> list[bool]:
+            self._check_for_stop()
             timeout = None if deadline == math.inf else deadline - time.monotonic()
             found = list(self.threads.map(self._evaluate, candidates, timeout=timeout))
             costs.update({candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost})
@@ -165,6 +174,10 @@ class _Tuner:
         with contextlib.suppress(OutOfTime):
             for actions in shorten(self.best[1], no_worse):
                 self.best = costs[actions], actions
+
+    def _check_for_stop(self) -> None:
+        if self.should_stop():
+            raise KeyboardInterrupt
 
     def _evaluate(self, candidate: Candidate) -> Cost | None:
         try:

@@ -12,6 +12,8 @@ volatile int one = 1;
 /* A program's own routine wins over ours. */
 double cbrt(double x) { return x + 1; }
 double log2(double x) { return x + 2; }
+float floorf(float x) { return 7; }
+int abs(x) /* in old C */ int x; { return x + 100; }
 
 int main(void)
 {
@@ -34,5 +36,7 @@ int main(void)
     printf("%g %d %g %d %d %d\n", x, exponent, whole, !isnan(x), !isinf(x / 0), fpclassify(x) == FP_NORMAL);
     printf("%llu %u %g %g %g\n", (unsigned long long)(1e19 * unit), (unsigned)(3e9 * unit), (double)(-1ULL / one),
            cbrt(x), log2(x));
-    return 0;
+    fprintf(stdout, "%g %g\n", floorf(1.5f), __real__((1 + 2.0i * x) * (3 + 1.0i)));
+    fputs(word, stdout);
+    return fflush(stdout);
 }

@@ -6,6 +6,7 @@ from typing import Any
 from hls_service.errors import EvaluationError, InputError, Miscompile
 from hls_service.hls.circuit import Circuit, build_circuit
 from hls_service.hls.frontend import whole_program
+from hls_service.hls.inexact_math import hide_inexact_math
 from hls_service.hls.interpreter.assemble import assemble
 from hls_service.hls.interpreter.run import Fault, Run, fingerprint, run
 from hls_service.hls.program import Program
@@ -32,12 +33,24 @@ class Evaluator:
         try:
             with self.states.take(()) as module:
                 _, self._expected = self._measure(module)
-                self._size = self.states.original.size = module.size
+                size = self.states.original.size = module.size
         except EvaluationError as error:
             self.release()
             raise InputError(str(error)) from None
-        self._max_size = min(MAX_SIZE, 100_000 + 50 * self._size)
+        self._max_size = min(MAX_SIZE, 100_000 + 50 * size)
         self._fuel = 1_000_000 + 20 * self._expected.operations
+        self._hide_math_if_o3_changes_it()
+
+    def _hide_math_if_o3_changes_it(self) -> None:
+        with self.states.original.clone() as module:
+            hidden = module.bitcode() if hide_inexact_math(module) else None
+        try:
+            if hidden:
+                self.observe("Cost", ("O3",), checkpoint=1, is_last=True)
+        except EvaluationError as error:
+            if hidden and isinstance(error, Miscompile):
+                self.release()
+                self._bitcode = hidden
 
     @property
     def states(self) -> States:
@@ -105,7 +118,9 @@ class Evaluator:
 
     def _checked(self, result: Run) -> Run:
         expected = self._expected or result
-        if (result.output, result.exit_code) != (expected.output, expected.exit_code):
+        # The sign of a NaN depends on whether LLVM or the circuit computed it.
+        outputs = {output.replace(b"-nan", b"nan") for output in {result.output, expected.output}}
+        if len(outputs) > 1 or result.exit_code != expected.exit_code:
             raise Miscompile(
                 "the passes changed the program's output or exit value. Either LLVM is wrong, or the program "
                 "has undefined behaviour, such as a signed overflow or an uninitialised variable."

@@ -1,12 +1,10 @@
 """Joins a program's files into the one module that every episode starts from."""
 
-import re
-
 from hls_service.errors import InputError
-from hls_service.hls.target import ENTRY, NOT_FOLDED, TRIPLE
+from hls_service.hls.target import ENTRY, TRIPLE
 from hls_service.llvm import capi
 from hls_service.llvm.clang import Unit
-from hls_service.llvm.module import FUNCTION_INDEX, Context, LlvmError, Module, attribute_kind, name_of
+from hls_service.llvm.module import FUNCTION_INDEX, Context, LlvmError, Module, attribute_kind
 
 _LITTLE_ENDIAN = 1
 
@@ -23,11 +21,11 @@ def whole_program(units: list[Unit]) -> bytes:
             except LlvmError as error:
                 advice = "Leave out a file that another one includes."
                 raise InputError(f"cannot link {unit.name}: {error} {advice}") from None
+        if capi.GetNamedGlobal(module.ref, b"llvm.global_dtors"):
+            raise InputError("a destructor function cannot become hardware. Call it at the end of main.")
         module.internalise({ENTRY})
         for function in module.functions():
-            if capi.IsDeclaration(function):
-                _prefer_own_definition(module, function)
-            else:
+            if not capi.IsDeclaration(function):
                 _set_attributes(context, function)
         return module.bitcode()
 
@@ -44,15 +42,6 @@ def _parse(context: Context, unit: Unit) -> Module:
     return module
 
 
-def _prefer_own_definition(module: Module, declaration: int) -> None:
-    """clang turns a call of `exp` into an intrinsic even if the program has an `exp` of its own."""
-    if match := re.fullmatch(r"llvm\.(\w+)\.f(32|64)", name_of(declaration)):
-        own = module.function(match[1] + "f" * (match[2] == "32"))
-        is_defined = own and not capi.IsDeclaration(own)
-        if is_defined and capi.GlobalGetValueType(own) == capi.GlobalGetValueType(declaration):
-            capi.ReplaceAllUsesWith(declaration, own)
-
-
 def _set_attributes(context: Context, function: int) -> None:
     # `clang -O0` leaves both attributes, and they would silently turn the passes off.
     if capi.GetEnumAttributeAtIndex(function, FUNCTION_INDEX, attribute_kind("optnone")):
@@ -66,6 +55,3 @@ def _set_attributes(context: Context, function: int) -> None:
     for key in (b"no-builtin-memcpy", b"no-builtin-memmove", b"no-builtin-memset"):
         attribute = capi.CreateStringAttribute(context.ref, key, len(key), b"", 0)
         capi.AddAttributeAtIndex(function, FUNCTION_INDEX, attribute)
-    # clang has marked the calls themselves, and every pass would spend time on reading these.
-    for key in (f"no-builtin-{name}".encode() for name in NOT_FOLDED):
-        capi.RemoveStringAttributeAtIndex(function, FUNCTION_INDEX, key, len(key))

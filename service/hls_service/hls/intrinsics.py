@@ -144,16 +144,31 @@ def _split_float(name: str, x: Value) -> tuple[Value, Value]:
     return call_math(name, x, second), x.builder.load(second_type, second)
 
 
+def _reduction(combine: Callable[[Value, Value], Value], *arguments: Value) -> Value:
+    """Of a vector, after the start value that sums and products of floats have."""
+    *start, vector = arguments
+    return reduce(combine, [*start, *vector.elements()])
+
+
+def _applying(op: Op) -> Callable[[Value, Value], Value]:
+    return lambda x, y: x.binary(op, y)
+
+
+_EXTREMES = {
+    "smax": partial(_extreme, Predicate.SGT),
+    "smin": partial(_extreme, Predicate.SLT),
+    "umax": partial(_extreme, Predicate.UGT),
+    "umin": partial(_extreme, Predicate.ULT),
+}
+_COMBINATIONS = {op.name.lower(): _applying(op) for op in (Op.ADD, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.FADD, Op.FMUL)}
 _MATH = """acos asin atan atan2 ceil cos cosh exp exp10 exp2 floor fma ldexp llrint llround log log10 log2 lrint
     lround nearbyint pow rint round roundeven sin sinh sqrt tan tanh trunc"""
 _SIGNS = {"s": True, "u": False}
 _OPS = {"add": Op.ADD, "sub": Op.SUB, "mul": Op.MUL}
 
 EXPANSIONS: dict[str, Expansion] = {
-    "smax": partial(_extreme, Predicate.SGT),
-    "smin": partial(_extreme, Predicate.SLT),
-    "umax": partial(_extreme, Predicate.UGT),
-    "umin": partial(_extreme, Predicate.ULT),
+    **_EXTREMES,
+    **{f"vector.reduce.{name}": partial(_reduction, op) for name, op in (_EXTREMES | _COMBINATIONS).items()},
     "scmp": partial(_three_way, Predicate.SGT),
     "ucmp": partial(_three_way, Predicate.UGT),
     "abs": lambda x, _minimum_is_poison: _is_negative(x).select(-x, x),

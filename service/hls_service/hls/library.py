@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from hls_service.cache import build_once, cache_folder, digest
+from hls_service.hls.inexact_math import reveal
 from hls_service.hls.lower import lower
 from hls_service.hls.target import HEADERS, clang_flags
 from hls_service.jit import CACHE
@@ -18,9 +19,8 @@ _OPTIMISED = ("-O2", "-ffreestanding", "-fno-vectorize", "-fno-slp-vectorize", "
 
 def link_library(module: Module) -> None:
     """Define the routines that the module calls and lacks, as far as we have them."""
-    called = (ref for ref in module.functions() if capi.IsDeclaration(ref) and capi.GetFirstUse(ref))
-    triple = module.triple
-    if wanted := _routines(triple).intersection(map(name_of, called)):
+    called, triple = [reveal(module, ref, name) for ref, name in module.called_declarations()], module.triple
+    if wanted := _routines(triple).intersection(called):
         module.link(module.context.parse(_part(triple, wanted)))
 
 

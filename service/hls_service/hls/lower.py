@@ -122,7 +122,9 @@ def _copy_argument(module: Module, argument: int) -> None:
 
 @cache
 def _intrinsic(symbol: str) -> str:
-    return _TYPE_SUFFIXES.sub("", symbol[len("llvm.") :], count=1)
+    name = symbol.removeprefix("llvm.")
+    # Any other intrinsic on vectors keeps its suffix, and so waits until it has been scalarised.
+    return name.rpartition(".")[0] if name.startswith("vector.reduce.") else _TYPE_SUFFIXES.sub("", name, count=1)
 
 
 def _alignment(call: int, index: int) -> int:

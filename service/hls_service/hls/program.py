@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hls_service.errors import InputError
+from hls_service.hls.own_routines import own_routines
 from hls_service.hls.target import HEADERS, clang_flags
-from hls_service.llvm.clang import Unit, compile_file, unoptimised_flags
+from hls_service.llvm.clang import compile_file, is_ir, unoptimised_flags
 from hls_service.llvm.toolchain import find_toolchain
 
 if TYPE_CHECKING:
@@ -41,11 +42,14 @@ class Program:
         flags += [f"-I{folder.absolute()}" for folder in source.include_dirs]
         flags += [f"--define-macro={define}" for define in source.defines]
         self.clock_ns = check_clock(clock_ns)
-        self.units: list[Unit] = [compile_file(file, flags) for file in source.files]
-        self.key = hashlib.sha256(repr(self.clock_ns).encode() + b"".join(u.ir for u in self.units)).hexdigest()
+        self.units = [compile_file(file, flags) for file in source.files]
         ours = (HEADERS, find_toolchain().prefix)
-        inputs = (path for unit in self.units for path in unit.inputs)
-        self._inputs = [str(path) for path in inputs if not any(map(path.is_relative_to, ours))]
+        inputs = [path for unit in self.units for path in unit.inputs if not any(map(path.is_relative_to, ours))]
+        if own := own_routines(path for path in inputs if not is_ir(path)):
+            flags += [f"-fno-builtin-{name}" for name in own]
+            self.units = [compile_file(file, flags) for file in source.files]
+        self.key = hashlib.sha256(repr(self.clock_ns).encode() + b"".join(u.ir for u in self.units)).hexdigest()
+        self._inputs = list(map(str, inputs))
         self._stamps = _stamps(self._inputs)
 
     def load(self) -> Evaluator:

@@ -78,7 +78,7 @@ def _explain_undefined(name: str) -> str:
         return "a variable number of arguments cannot become hardware. Give the function fixed parameters."
     if name.startswith("llvm."):
         return f"the intrinsic {name} cannot become hardware. Write it in plain C."
-    return f"{name} is used but not defined. Name the file that defines it too."
+    return f"{name} is used but not defined, and our C library lacks it. Add a file that defines it, or do without."
 
 
 def _find_recursion(ir: IR, live: Array) -> str | None:

@@ -119,6 +119,11 @@ class Value:
         op = Op.TRUNC if bits < self.bits else Op.SEXT if signed else Op.ZEXT
         return self.cast(op, self.builder.integer_type(bits))
 
+    def elements(self) -> list[Value]:
+        """Of a vector."""
+        positions = (self.builder.integer(32, position).ref for position in range(capi.GetVectorSize(self.type)))
+        return [Value(self.builder, capi.BuildExtractElement(self.builder.ref, self.ref, at, b"")) for at in positions]
+
     def bit_pattern(self) -> Value:
         return self.cast(Op.BITCAST, self.builder.integer_type(self.bits))
 

@@ -37,7 +37,7 @@ _SIGNATURES = {
         IsAExtractValueInst IsAConstantInt IsAMemIntrinsic VoidTypeInContext
         ValueAsMetadata DILocationGetScope DIScopeGetFile""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
-        GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetIntTypeWidth IsDeclaration
+        GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetVectorSize IsDeclaration
         IsGlobalConstant IsConstant GetIntrinsicID
         GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
         GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage""",
@@ -66,9 +66,8 @@ _SIGNATURES = {
     "sss:i": "GetTargetFromTriple",
     "psii:p": "FunctionType ConstStructInContext",
     "ppis:p": "BuildExtractValue",
-    "ppps:p": "BuildLoad2",
+    "ppps:p": "BuildLoad2 BuildExtractElement",
     "psisi:p": "CreateStringAttribute",
-    "pisi:v": "RemoveStringAttributeAtIndex",
     "pspp:p": "RunPasses",
     "ppss:i": "ParseIRInContext",
     "pipps:p": "BuildBinOp BuildCast BuildICmp BuildFCmp",

@@ -22,7 +22,6 @@ _C = (
 )
 _CPP = ("-x", "c++", "-std=gnu++17", "-Wno-register")
 _LANGUAGES = {".c": _C, ".C": _CPP, ".cc": _CPP, ".cpp": _CPP, ".cxx": _CPP, ".c++": _CPP}
-_IR_SUFFIXES = (".ll", ".bc")
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # how `clang -H` lists a header
 
 
@@ -43,10 +42,14 @@ def unoptimised_flags() -> list[str]:
     return ["-O2", "-Xclang", "-disable-llvm-passes", *lines]
 
 
+def is_ir(path: Path) -> bool:
+    return path.suffix.lower() in (".ll", ".bc")
+
+
 def compile_file(path: Path, flags: Sequence[str]) -> Unit:
     """Compile a C or C++ file. A file of IR is taken as it is."""
     _check_file(path)
-    if path.suffix.lower() in _IR_SUFFIXES:
+    if is_ir(path):
         return Unit(path.name, path.read_bytes().removeprefix(codecs.BOM_UTF8), (path.absolute(),))
     language = _LANGUAGES.get(path.suffix) or _LANGUAGES.get(path.suffix.lower())
     if language is None:

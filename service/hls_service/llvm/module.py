@@ -86,6 +86,10 @@ class Module:
     def variables(self) -> Iterator[int]:
         return linked_list(capi.GetFirstGlobal(self.ref), capi.GetNextGlobal)
 
+    def called_declarations(self) -> list[tuple[int, str]]:
+        """The functions that are used but not defined, with their names."""
+        return [(ref, name_of(ref)) for ref in self.functions() if capi.IsDeclaration(ref) and capi.GetFirstUse(ref)]
+
     def function(self, name: str) -> int:
         return capi.GetNamedFunction(self.ref, name.encode())
 

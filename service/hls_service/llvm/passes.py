@@ -41,7 +41,14 @@ KNOWN_ACTIONS = frozenset((*AUTOPHASE_PASSES, *_PIPELINES))
 
 
 def llvm_text(action: str) -> str:
-    return _PIPELINES.get(action, action)
+    """An action as an element of a pipeline of module passes."""
+    return f"function({action})" if action.startswith(("loop(", "loop-mssa(")) else _PIPELINES.get(action, action)
+
+
+def as_one_action(text: str) -> str:
+    """Several passes in one action are bracketed, so that a list of actions can be split again."""
+    parts = split_actions(text)
+    return parts[0] if len(parts) == 1 else f"module({pipeline(parts)})"
 
 
 def pipeline(actions: Iterable[str]) -> str:

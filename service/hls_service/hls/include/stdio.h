@@ -1,4 +1,4 @@
-/* Output. Only printf, puts and putchar can be run; the rest is declared so that unused code compiles. */
+/* Output. Only printing can be run; the rest is declared so that unused code compiles. */
 #ifndef __HLS_STDIO_H
 #define __HLS_STDIO_H
 
@@ -22,12 +22,11 @@ int putchar(int);
 
 typedef struct __hls_file FILE;
 typedef long fpos_t;
-extern FILE *stdin, *stdout, *stderr;
+extern FILE *stdin;
 
 FILE *fopen(const char *, const char *);
 FILE *freopen(const char *, const char *, FILE *);
 int fclose(FILE *);
-int fflush(FILE *);
 void setbuf(FILE *, char *);
 int setvbuf(FILE *, char *, int, size_t);
 int fprintf(FILE *, const char *, ...);
@@ -58,6 +57,15 @@ int ferror(FILE *);
 void perror(const char *);
 int remove(const char *);
 int rename(const char *, const char *);
+
+/* No file can be opened, so whatever is written goes to the one output. */
+#define stdout ((FILE *)1)
+#define stderr ((FILE *)2)
+#define fprintf(stream, ...) printf(__VA_ARGS__)
+#define fputs(text, stream) printf("%s", text)
+#define fputc(character, stream) putchar(character)
+#define putc(character, stream) putchar(character)
+static __inline__ __attribute__((always_inline)) int fflush(FILE *stream) { return 0; }
 
 __HLS_END_C
 

@@ -22,6 +22,7 @@ def execute(m: Machine) -> int:
     status = m.status[0]
     while True:
         _run_usual(m)
+        status.fuel -= _extra_work(m.code[status.pc])
         stop = Stop.OUT_OF_FUEL.value if status.fuel < 0 else _run_rare(m, m.code[status.pc], status.pc + 1)
         if stop != Stop.RUNNING:
             return stop
@@ -132,6 +133,7 @@ def _run_usual(m: Machine) -> None:
             fuel = _leave_block(tallies, i, fuel)
             if fuel < 0:
                 break
+            fuel -= int64(i.b) // 8  # the cases are tried in turn
             pc = uint64(_case(r, i, code[pc : pc + i.b]))
         elif op == Code.GOTO:
             r[i.b] = r[i.a]
@@ -214,6 +216,15 @@ def _divide(a: uint64, b: uint64, i: Row) -> uint64:
 @jit
 def _negated(number: uint64, negate: bool) -> uint64:
     return uint64(0) - number if negate else number
+
+
+@jit
+def _extra_work(i: Row) -> int:
+    """What a rare instruction counts as, so that the fuel bounds the time whatever a loop is made of."""
+    limbs = int64(i.c) // 32 if Code.ACCESS <= i.code <= Code.COPY_BITS else 0
+    if i.code == Code.WIDE and Op.MUL <= i.d <= Op.SREM:
+        limbs *= limbs if i.d == Op.MUL else 4 * int64(i.c)
+    return 16 + limbs
 
 
 @jit

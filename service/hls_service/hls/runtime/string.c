@@ -24,10 +24,13 @@ void *memset(void *to, int value, size_t n) {
 
 void bzero(void *to, size_t n) { memset(to, 0, n); }
 
+/* LLVM folds a comparison to -1, 0 or 1, and a program that prints one must not see a change. */
+static int sign(int x) { return (x > 0) - (x < 0); }
+
 int memcmp(const void *a, const void *b, size_t n) {
     for (size_t i = 0; i < n; i++) {
         int difference = ((const byte *)a)[i] - ((const byte *)b)[i];
-        if (difference) return difference;
+        if (difference) return sign(difference);
     }
     return 0;
 }
@@ -66,13 +69,13 @@ size_t wcslen(const wchar_t *s) {
 
 int strcmp(const char *a, const char *b) {
     while (*a && *a == *b) a++, b++;
-    return (byte)*a - (byte)*b;
+    return sign((byte)*a - (byte)*b);
 }
 
 int strncmp(const char *a, const char *b, size_t n) {
     for (size_t i = 0; i < n; i++) {
         int difference = (byte)a[i] - (byte)b[i];
-        if (difference || !a[i]) return difference;
+        if (difference || !a[i]) return sign(difference);
     }
     return 0;
 }

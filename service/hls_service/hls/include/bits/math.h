@@ -49,7 +49,7 @@ __HLS_BEGIN_C
 typedef float float_t;
 typedef double double_t;
 
-#define __HLS_DECLARE(name) __attribute__((const, nothrow)) double name(double); float name##f(float);
+#define __HLS_DECLARE(name) double name(double); float name##f(float);
 __HLS_MATH_UNARY(__HLS_DECLARE)
 #undef __HLS_DECLARE
 

@@ -8,7 +8,8 @@ import click
 
 from hls_gym.cli.options import json_option, program_options
 from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table, print_warnings
-from hls_service.hls.program import Program, Source
+from hls_service.backends import find_backend
+from hls_service.hls.program import Source
 from hls_service.hls.results import FunctionProfile, Report
 from hls_service.llvm.passes import split_actions
 from hls_service.service import Service
@@ -21,14 +22,14 @@ _OUTPUT_LINES = 5
 @program_options
 @click.option("--passes", default="", metavar='"A B C"', help="Run these passes first. O3 is one of them.")
 @json_option
-def cycles(source: Source, clock_ns: float, passes: str, as_json: bool) -> None:
+def cycles(source: Source, clock_ns: float, backend: str, passes: str, as_json: bool) -> None:
     """Count a program's cycles and area, and show where the cycles go.
 
     FILE is C, C++, LLVM IR, or a benchmark such as kernels-v0/fir.
     """
     with Service() as service:
         service.start()
-        program = Program(source, clock_ns)
+        program = find_backend(backend)(source, clock_ns)
         report: Report = service.observe(program, tuple(split_actions(passes)), "Report", is_last=True)
     print_warnings(report.warnings)
     if as_json:
@@ -36,7 +37,9 @@ def cycles(source: Source, clock_ns: float, passes: str, as_json: bool) -> None:
         return
     total = report.cost.cycles
     click.echo(f"{total:,} cycles at {clock_ns:g} ns")
-    click.echo(", ".join(map(" ".join, zip(area_figures(report.cost.area), AREA_LABELS, strict=True))) + "\n")
+    if area := report.cost.estimate:
+        click.echo(", ".join(map(" ".join, zip(area_figures(area), AREA_LABELS, strict=True))))
+    click.echo()
     print_table(("where", "cycles", "share", "times run"), _rows(report.functions, total))
     lines = report.output.splitlines()
     click.echo(f"The program exits with {report.exit_code}" + (" and prints:" if lines else "."))
@@ -64,7 +67,7 @@ def _as_json(report: Report) -> dict[str, Any]:
         "cycles": report.cost.cycles,
         "output": report.output,
         "exit_code": report.exit_code,
-        "area": report.cost.area.as_dict(),
+        "area": report.cost.estimate and report.cost.area.as_dict(),
         "functions": {
             function.symbol: {
                 "cycles": function.cycles,

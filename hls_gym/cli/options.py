@@ -8,18 +8,22 @@ from typing import Any
 import click
 
 from hls_gym.benchmarks.datasets import find_benchmark, is_uri
+from hls_service.backends import BACKENDS, DEFAULT_BACKEND
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
 def program_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds FILE..., -I, -D and --clock-ns. The command gets `source` and `clock_ns`."""
+    """Adds FILE..., -I, -D, --clock-ns and --backend. The first three reach the command as `source`."""
 
     @click.argument("files", nargs=-1, required=True, metavar="FILE...")
     @click.option("-I", "include_dirs", multiple=True, metavar="DIR", help="Look for headers here.")
     @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
     @click.option("--clock-ns", default=DEFAULT_CLOCK_NS, show_default=True, help="The clock period.")
+    @click.option(
+        "--backend", default=DEFAULT_BACKEND, type=click.Choice(list(BACKENDS)), help="legup needs LEGUP_PATH."
+    )
     @functools.wraps(command)
     def with_source(
         files: tuple[str, ...], include_dirs: tuple[str, ...], defines: tuple[str, ...], **options: Any

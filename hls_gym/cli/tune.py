@@ -28,6 +28,7 @@ from hls_service.hls.program import Source
 def tune(
     source: Source,
     clock_ns: float,
+    backend: str,
     seconds: float | None,
     evaluations: int | None,
     seed: int,
@@ -57,12 +58,18 @@ def tune(
             seed=seed,
             max_area=max_area,
             clock_ns=clock_ns,
+            backend=backend,
             jobs=jobs,
             on_progress=on_progress,
             should_stop=lambda: bool(interrupts),
         )
     folder = Path(output) if output else results.unused_folder(stem)
-    settings = {"clock_ns": clock_ns, "seed": seed, "max_area": max_area if max_area < math.inf else None}
+    settings = {
+        "backend": backend,
+        "clock_ns": clock_ns,
+        "seed": seed,
+        "max_area": max_area if max_area < math.inf else None,
+    }
     results.write_results(folder, result, settings)
     print_warnings(result.warnings)
     if as_json:

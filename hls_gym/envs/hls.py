@@ -17,8 +17,9 @@ from hls_gym.envs.base import PassEnv
 from hls_gym.envs.ir_observations import IR_OBSERVATIONS
 from hls_gym.envs.spaces import MappingSpace, count_space
 from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score
+from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import InputError
-from hls_service.hls.program import DEFAULT_CLOCK_NS, Program, Source, check_clock
+from hls_service.hls.program import DEFAULT_CLOCK_NS, CompiledSource, Source, check_clock
 from hls_service.hls.results import Area
 from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, as_one_action, split_actions
 
@@ -69,8 +70,9 @@ def _schedule_space(_env: HlsEnv) -> MappingSpace:
 
 
 @lru_cache(1024)
-def _latest_compile(source: Source, clock_ns: float) -> list[Program]:
-    return [Program(source, clock_ns)]
+def _latest_compile(_source: Source, _clock_ns: float, _installation: Path) -> list[CompiledSource]:
+    """A cell that all environments share."""
+    return []
 
 
 class HlsEnv(PassEnv):
@@ -113,27 +115,30 @@ class HlsEnv(PassEnv):
         reward_space: str = "CyclesNorm",
         episode_length: int | None = 45,
         clock_ns: float = DEFAULT_CLOCK_NS,
+        backend: str = DEFAULT_BACKEND,
         **settings: Any,
     ) -> None:
-        self.clock_ns = check_clock(clock_ns)
+        self.clock_ns, self.backend = check_clock(clock_ns), backend
+        self._installation = find_backend(backend).installation()
         if not all(isinstance(name, str) for name in passes):
             raise InputError(f"`passes` must be the names of passes, not {passes!r}.")
         names = split_actions(passes) if isinstance(passes, str) else list(map(as_one_action, passes))
         self._unchecked = tuple(name for name in names if name not in KNOWN_ACTIONS)
         super().__init__(names, observation_space, reward_space, episode_length=episode_length, **settings)
 
-    def _compile(self, benchmark: Benchmark) -> Program:
-        latest = _latest_compile(benchmark.source, self.clock_ns)
-        if not latest[0].is_current():
-            latest[0] = Program(benchmark.source, self.clock_ns)
+    def _compile(self, benchmark: Benchmark) -> CompiledSource:
+        latest = _latest_compile(benchmark.source, self.clock_ns, self._installation)
+        if not latest or not latest[0].is_current():
+            latest[:] = [find_backend(self.backend)(benchmark.source, self.clock_ns)]
         # Whatever is wrong with the program or with a pass name shows now, not at the episode's end.
         self.session.observe_other(latest[0], self._unchecked, "Parse")
         return latest[0]
 
     def commandline(self) -> str:
         clock = [] if self.clock_ns == DEFAULT_CLOCK_NS else ["--clock-ns", repr(self.clock_ns)]
+        backend = [] if self.backend == DEFAULT_BACKEND else ["--backend", self.backend]
         passes = " ".join(self.action_space.spellings[action] for action in self.actions)
-        return shlex.join(["hls-gym", "cycles", self.benchmark.uri, *clock, "--passes", passes])
+        return shlex.join(["hls-gym", "cycles", self.benchmark.uri, *clock, *backend, "--passes", passes])
 
     def commandline_to_actions(self, commandline: str) -> list[int]:
         """Takes what `commandline` returns, or a bare list of passes."""

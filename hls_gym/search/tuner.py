@@ -15,10 +15,12 @@ from hls_gym.benchmarks import BenchmarkLike, find_benchmark
 from hls_gym.search.evolution import Actions, Candidate, Evolution, Fitness
 from hls_gym.search.phrases import PHRASES, STARTS
 from hls_gym.search.shorten import shorten
+from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import EvaluationError, InputError
-from hls_service.hls.program import DEFAULT_CLOCK_NS, Program, Source
+from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
 from hls_service.hls.results import Cost, Report
 from hls_service.service import Service
+from hls_service.worker import Program
 
 DEFAULT_SECONDS = 20.0
 DEFAULT_MAX_AREA = 1.5
@@ -59,6 +61,7 @@ def tune(
     seed: int = 0,
     max_area: float = DEFAULT_MAX_AREA,
     clock_ns: float = DEFAULT_CLOCK_NS,
+    backend: str = DEFAULT_BACKEND,
     jobs: int | None = None,
     on_progress: Callable[[Progress], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
@@ -77,7 +80,7 @@ def tune(
     # The service closes first, which ends any evaluation that the threads would wait for.
     with ThreadPoolExecutor(jobs) as threads, Service() as service:
         service.start(jobs)
-        tuner = _Tuner(service, threads, jobs, Program(source, clock_ns), max_area, should_stop)
+        tuner = _Tuner(service, threads, jobs, find_backend(backend)(source, clock_ns), max_area, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
         try:
             tuner.search(Evolution(PHRASES, STARTS, seed), evaluations or math.inf, deadline, on_progress)
@@ -181,11 +184,12 @@ class _Tuner:
 
     def _evaluate(self, candidate: Candidate) -> Cost | None:
         try:
-            return self.service.observe(
+            cost: Cost = self.service.observe(
                 self.program, candidate.actions, "Cost", candidate.inherited, is_last=True, timeout=self.timeout
             )
         except EvaluationError:
             return None
+        return cost if cost.estimate else None
 
     def _learn(self, evolution: Evolution, actions: Actions, cost: Cost) -> None:
         evolution.tell(actions, self._fitness(cost))

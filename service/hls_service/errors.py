@@ -1,5 +1,7 @@
 """The errors that users see. Each message says what is wrong, where, and what to do."""
 
+import signal
+
 
 class HlsGymError(Exception):
     """Base of every error that is shown without a traceback."""
@@ -39,3 +41,8 @@ class Miscompile(EvaluationError):
 
 class Unsynthesisable(EvaluationError):
     """The passes introduced something that cannot become hardware."""
+
+
+def ending(status: int) -> str:
+    """How a process ended, in words."""
+    return (signal.strsignal(-status) or "a signal") if status < 0 else f"exit status {status}"

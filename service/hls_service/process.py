@@ -11,7 +11,8 @@ import tempfile
 from multiprocessing.connection import Connection
 from typing import Any
 
-from hls_service.errors import CompilerCrash, CompilerTimeout, HlsGymError, ToolError
+from hls_service import scratch
+from hls_service.errors import CompilerCrash, CompilerTimeout, HlsGymError, ToolError, ending
 from hls_service.llvm.toolchain import SETTING, find_toolchain
 
 # Not `-m`, which would let a file in the working directory stand in for one of our imports.
@@ -54,6 +55,7 @@ class WorkerProcess:
 
     def __init__(self) -> None:
         environment = {**os.environ, **_ENVIRONMENT, SETTING: str(find_toolchain().prefix)}
+        self._scratch = environment[scratch.SETTING] = scratch.new_scratch_name()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115  # it has no name, so nothing is left behind
         ours, theirs = socket.socketpair()
         with theirs:
@@ -69,7 +71,7 @@ class WorkerProcess:
         self._connection = Connection(ours.detach())
         self._answers = select.poll()
         self._answers.register(self._connection, select.POLLIN)
-        self._is_ready = False
+        self._is_ready = self._is_killed = False
         self.is_alive = True
 
     def call(self, request: tuple[Any, ...], timeout: float | None = None) -> Any:
@@ -105,20 +107,21 @@ class WorkerProcess:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 2000))
         last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
         self.close()
-        status = self._process.returncode
+        status = self._process.wait()
         if status in (-signal.SIGKILL, -signal.SIGTERM):
             return WorkerKilled("the worker process was killed. Has the machine run out of memory?")
-        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         if not self._is_ready:
-            return ToolError(f"the worker process did not start ({how}). {last_words}")
-        return CompilerCrash(f"the compiler crashed ({how}). {last_words}".rstrip())
+            return ToolError(f"the worker process did not start ({ending(status)}). {last_words}")
+        return CompilerCrash(f"the compiler crashed ({ending(status)}). {last_words}".rstrip())
 
     def kill(self) -> None:
         """Safe from any thread: a `call` in progress fails."""
-        if self._process.poll() is None:
+        if not self._is_killed:
+            self._is_killed = True
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+                os.killpg(self._process.pid, signal.SIGKILL)  # with any tool that it was running
             self._process.wait()
+            scratch.remove_scratch(self._scratch)
 
     def close(self) -> None:
         self.is_alive = False

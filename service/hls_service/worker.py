@@ -14,9 +14,11 @@ from collections import OrderedDict
 from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
+from hls_service import scratch
 from hls_service.errors import HlsGymError
 
 MAX_MEMORY_BYTES = 8 << 30
+MAX_FILE_BYTES = 1 << 30
 _MAX_PROGRAMS = 256
 _MAX_FOOTPRINT = 400_000  # over all programs; about 100 MB
 
@@ -74,11 +76,13 @@ class _Programs:
 
 
 def main(socket: int, parent: int) -> None:
+    signal.signal(signal.SIGUSR1, lambda *_: None)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-    if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY_BYTES:
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, hard))
+    for kind, limit in ((resource.RLIMIT_DATA, MAX_MEMORY_BYTES), (resource.RLIMIT_FSIZE, MAX_FILE_BYTES)):
+        soft, hard = resource.getrlimit(kind)
+        if soft == resource.RLIM_INFINITY or soft > limit:
+            resource.setrlimit(kind, (limit, hard))
     connection = Connection(socket)
     programs = _Programs()
     try:
@@ -88,7 +92,7 @@ def main(socket: int, parent: int) -> None:
             _answer(connection, getattr(programs, method), *arguments)
             programs.tidy_up()
     except (EOFError, ConnectionError):
-        os._exit(0)
+        _die()
 
 
 def _start(connection: Connection) -> None:
@@ -113,7 +117,14 @@ def _answer(connection: Connection, function: Any, *arguments: Any) -> None:
 
 
 def _die_with(parent: int) -> None:
-    """A busy worker does not notice that its socket has closed. The signal also ends any clang of ours."""
+    """A busy worker does not notice that its socket has closed."""
     while os.getppid() == parent:
         time.sleep(0.2)
+    _die()
+
+
+def _die() -> None:
+    os.killpg(0, signal.SIGUSR1)  # ends the tools that we run, so that they write no more files
+    time.sleep(0.02)
+    scratch.remove_scratch(os.environ[scratch.SETTING])
     os.killpg(0, signal.SIGKILL)

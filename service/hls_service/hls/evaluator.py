@@ -11,6 +11,7 @@ from hls_service.hls.interpreter.assemble import assemble
 from hls_service.hls.interpreter.run import Fault, Run, fingerprint, run
 from hls_service.hls.program import Program
 from hls_service.hls.report import make_report
+from hls_service.hls.results import require_same_behaviour
 from hls_service.hls.synthesisable import located
 from hls_service.llvm.module import Module
 from hls_service.llvm.observe import changes_module, observe_module
@@ -118,11 +119,5 @@ class Evaluator:
 
     def _checked(self, result: Run) -> Run:
         expected = self._expected or result
-        # The sign of a NaN depends on whether LLVM or the circuit computed it.
-        outputs = {output.replace(b"-nan", b"nan") for output in {result.output, expected.output}}
-        if len(outputs) > 1 or result.exit_code != expected.exit_code:
-            raise Miscompile(
-                "the passes changed the program's output or exit value. Either LLVM is wrong, or the program "
-                "has undefined behaviour, such as a signed overflow or an uninitialised variable."
-            )
+        require_same_behaviour(result[:2], expected[:2])
         return result._replace(output=expected.output)  # one copy serves all remembered runs

@@ -1,6 +1,8 @@
-"""What the built-in back end answers. Clients import this, so it imports nothing heavy."""
+"""What an HLS back end answers. Clients import this, so it imports nothing heavy."""
 
 from typing import NamedTuple
+
+from hls_service.errors import InputError, Miscompile
 
 # Raised whenever the same IR would get another figure, so that stored results can say what they mean.
 TIMING_MODEL_VERSION = 1
@@ -26,7 +28,13 @@ class Area(NamedTuple):
 
 class Cost(NamedTuple):
     cycles: int
-    area: Area
+    estimate: Area | None  # only LegUp's IR can lack one
+
+    @property
+    def area(self) -> Area:
+        if self.estimate is None:
+            raise InputError("we cannot estimate the area of LegUp's IR for this program. Use the built-in back end.")
+        return self.estimate
 
 
 class BlockProfile(NamedTuple):
@@ -65,3 +73,12 @@ class Report(NamedTuple):
             }
             for function in self.functions
         }
+
+
+def require_same_behaviour(found: tuple[bytes, int], expected: tuple[bytes, int]) -> None:
+    """Of two runs' output and exit value. The sign of a NaN depends on who computed it, and does not count."""
+    if found != expected and len({(text.replace(b"-nan", b"nan"), code) for text, code in (found, expected)}) > 1:
+        raise Miscompile(
+            "the passes changed the program's output or exit value. Either LLVM is wrong, or the program "
+            "has undefined behaviour, such as a signed overflow or an uninitialised variable."
+        )

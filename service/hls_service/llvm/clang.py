@@ -54,10 +54,16 @@ def compile_file(path: Path, flags: Sequence[str]) -> Unit:
     language = _LANGUAGES.get(path.suffix) or _LANGUAGES.get(path.suffix.lower())
     if language is None:
         raise InputError(f"{path}: not a C, C++ or LLVM IR file. Its name must end in .c, .cpp, .ll or .bc.")
+    return compile_with(find_toolchain().clang, path, ["--no-default-config", *language, *flags])
+
+
+def compile_with(clang: Path, path: Path, flags: Sequence[str]) -> Unit:
+    """For a clang of any version."""
+    _check_file(path)
     # clang would read a leading dash as an option, and a leading @ as a file of options.
     argument = f"./{path}" if str(path).startswith(("-", "@")) else str(path)
-    options = ["--no-default-config", "-c", "-emit-llvm", "-w", "-H", "-o", "-", "-fno-crash-diagnostics"]
-    done = _run_clang([*options, *language, *flags, argument], path)
+    options = ["-c", "-emit-llvm", "-w", "-H", "-o", "-", "-fno-crash-diagnostics"]
+    done = _run_clang(clang, [*options, *flags, argument], path)
     messages = os.fsdecode(done.stderr)
     if done.returncode:
         raise InputError(f"{path} does not compile:\n{_INCLUDED.sub('', messages).rstrip()}")
@@ -76,8 +82,7 @@ def _check_file(path: Path) -> None:
         raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
 
 
-def _run_clang(arguments: list[str], path: Path) -> subprocess.CompletedProcess[bytes]:
-    clang = find_toolchain().clang
+def _run_clang(clang: Path, arguments: list[str], path: Path) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
             [clang, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS

@@ -1,3 +1,7 @@
+import os
+import shutil
+import tempfile
+
 import gymnasium
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,6 +13,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """No test, doctest or subprocess may see the user's own datasets."""
+    folder = os.environ["HLS_GYM_DATA"] = tempfile.mkdtemp(prefix="hls-gym-data-")
+    config.add_cleanup(lambda: shutil.rmtree(folder))
 
 
 @pytest.fixture(scope="session")

@@ -39,7 +39,7 @@ def make_benchmark(
     >>> make_benchmark(["/src/main.c", "/src/fir.c"], defines=["TAPS=8"]).uri
     'file:///src/main.c?file=/src/fir.c&D=TAPS%3D8'
     """
-    source = Source(_paths(files), _paths(include_dirs), (defines,) if isinstance(defines, str) else tuple(defines))
+    source = Source(_absolute(files), _absolute(include_dirs), as_texts(defines))
     if not source.files:
         raise InputError("a benchmark needs at least one file.")
     parts: dict[str, Iterable[PathLike]] = {"file": source.files[1:], "I": source.include_dirs, "D": source.defines}
@@ -58,5 +58,13 @@ def benchmark_from_file_uri(uri: str) -> Benchmark:
     return make_benchmark(files, query.get("I", ()), query.get("D", ()))
 
 
-def _paths(paths: PathLike | Iterable[PathLike]) -> tuple[Path, ...]:
-    return tuple(Path(path).absolute() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
+def as_paths(paths: PathLike | Iterable[PathLike]) -> tuple[Path, ...]:
+    return tuple(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
+
+def as_texts(texts: str | Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _absolute(paths: PathLike | Iterable[PathLike]) -> tuple[Path, ...]:
+    return tuple(path.absolute() for path in as_paths(paths))

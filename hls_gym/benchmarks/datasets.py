@@ -1,133 +1,121 @@
-"""Datasets, and the look-up of whatever a user may name a benchmark by."""
+"""All datasets, as `env.datasets`."""
 
-import difflib
-import os
+import json
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from importlib import resources
 from pathlib import Path
 
-from hls_gym.benchmarks.benchmark import Benchmark, PathLike, benchmark_from_file_uri, make_benchmark
+from hls_gym.benchmarks import store
+from hls_gym.benchmarks.benchmark import Benchmark, PathLike
+from hls_gym.benchmarks.csmith import CsmithDataset
+from hls_gym.benchmarks.dataset import SCHEME, BundledDataset, Dataset, advice
+from hls_gym.benchmarks.stored import StoredDataset, Suite, UserDataset
 from hls_service.errors import InputError
-from hls_service.hls.program import Source
 
-SCHEME = "benchmark://"
+SCHEMES = (SCHEME, CsmithDataset.scheme)
+_DATA = Path(str(resources.files("hls_gym.data")))
+_SUITES = _DATA / "suites.json"
+_MAX_NAME_BYTES = 80  # even if every byte is escaped, it fits a folder's name
 
-BenchmarkLike = Benchmark | PathLike
 
-
-class Dataset:
-    """A folder in which every C file is a program."""
-
-    def __init__(self, folder: Path) -> None:
-        self.name = SCHEME + folder.name
-        self.folder = folder
-
-    @cached_property
-    def _by_name(self) -> dict[str, Benchmark]:
-        files = sorted(self.folder.glob("*.c"))
-        return {file.stem: Benchmark(f"{self.name}/{file.stem}", Source((file,))) for file in files}
-
-    def benchmark(self, uri: str) -> Benchmark:
-        """By URI, or by the last part of it."""
-        name = uri.removeprefix(f"{self.name}/")
-        if name not in self._by_name:
-            raise InputError(f"{self.name} has no benchmark {name!r}. {_advice(name, self._by_name)}")
-        return self._by_name[name]
-
-    def benchmarks(self) -> Iterator[Benchmark]:
-        return iter(self._by_name.values())
-
-    def benchmark_uris(self) -> Iterator[str]:
-        return map(str, self)
-
-    __getitem__ = benchmark
-    __iter__ = benchmarks
-
-    def __len__(self) -> int:
-        return len(self._by_name)
-
-    def __repr__(self) -> str:
-        return self.name
+@cache
+def _built_in() -> dict[str, Dataset]:
+    datasets = [
+        BundledDataset(_DATA / "kernels-v0", "Small kernels that come with hls-gym"),
+        CsmithDataset(),
+        *(Suite(**suite) for suite in json.loads(_SUITES.read_text())),
+    ]
+    return {dataset.short_name: dataset for dataset in datasets}
 
 
 class Datasets:
-    """All datasets, as `env.datasets`.
+    """All datasets, installed or not.
 
     >>> Datasets()["kernels-v0"]["fir"].uri
     'benchmark://kernels-v0/fir'
     """
 
-    def dataset(self, name: str) -> Dataset:
-        name = name.removeprefix(SCHEME).rstrip("/")
-        if name not in _bundled():
-            raise InputError(f"there is no dataset {name!r}. {_advice(name, _bundled())}")
-        return _bundled()[name]
+    def dataset(self, name: str | Dataset) -> Dataset:
+        short_name = _short_name(name)
+        if short_name not in self:
+            known = (dataset.short_name for dataset in self)
+            raise InputError(f"there is no dataset {short_name!r}. {advice(short_name, known)}")
+        return _built_in().get(short_name) or UserDataset(short_name)
 
     def datasets(self) -> Iterator[Dataset]:
-        return iter(_bundled().values())
+        return map(self.dataset, dict.fromkeys([*_built_in(), *store.stored_names()]))
 
     def benchmark(self, uri: str) -> Benchmark:
-        return find_benchmark(uri)
+        name, _, rest = _without_scheme(str(uri)).partition("/")
+        return self.dataset(name).benchmark(rest)
 
     def benchmarks(self) -> Iterator[Benchmark]:
-        return (benchmark for dataset in self for benchmark in dataset)
+        return map(self.benchmark, self.benchmark_uris())
 
     def benchmark_uris(self) -> Iterator[str]:
-        return map(str, self.benchmarks())
+        """Those of the datasets that are installed and have an end."""
+        return (uri for dataset in self if dataset.size for uri in dataset.benchmark_uris())
+
+    def install(
+        self,
+        name: str,
+        mirror: PathLike | None = None,
+        include_dirs: PathLike | Iterable[PathLike] = (),
+        defines: str | Iterable[str] = (),
+    ) -> Dataset:
+        """Download a public suite, from its own address or from a git repository that mirrors it."""
+        dataset = self.dataset(name)
+        if isinstance(dataset, Suite):
+            dataset.install(mirror, include_dirs, defines)
+        elif mirror or include_dirs or defines:
+            raise InputError(f"{dataset.short_name} is not downloaded, so it takes no --from, -I or -D.")
+        else:
+            dataset.install()
+        return dataset
+
+    def add(
+        self,
+        name: str,
+        folder: PathLike,
+        include_dirs: PathLike | Iterable[PathLike] = (),
+        defines: str | Iterable[str] = (),
+    ) -> Dataset:
+        """Make a dataset of a copy of the user's folder. Adding the same folder again takes a new copy."""
+        name = _short_name(name)
+        if name in _built_in():
+            raise InputError(f"{name} is the name of a built-in dataset. Choose another.")
+        if not name.isprintable() or not 0 < len(name.encode()) <= _MAX_NAME_BYTES or "/" in name or name[0] in ".-":
+            raise InputError(
+                f"{name!r} cannot name a dataset. "
+                f"Use 1 to {_MAX_NAME_BYTES} bytes of text with no slash, and no dot or dash at the start."
+            )
+        dataset = UserDataset(name)
+        dataset.copy(folder, include_dirs, defines)
+        return dataset
+
+    def remove(self, name: str | Dataset) -> None:
+        """Delete a downloaded suite, or our copy of a user's folder."""
+        dataset = self.dataset(name)
+        if not isinstance(dataset, StoredDataset):
+            raise InputError(f"{dataset.short_name} is built in, and cannot be removed.")
+        dataset.uninstall()
 
     __getitem__ = dataset
     __iter__ = datasets
 
-    def __contains__(self, name: str) -> bool:
-        return name.removeprefix(SCHEME).rstrip("/") in _bundled()
+    def __contains__(self, name: object) -> bool:
+        if not isinstance(name, str | Dataset):
+            return False
+        return _short_name(name) in _built_in() or store.is_stored(_short_name(name))
 
     def __len__(self) -> int:
-        return len(_bundled())
+        return sum(1 for _ in self)
 
 
-def is_uri(name: str) -> bool:
-    """Like `kernels-v0/fir`, a URI may leave out `benchmark://`, unless a file has that path."""
-    return "://" in name or (name.partition("/")[0] in Datasets() and not os.path.isfile(name))
+def _without_scheme(uri: str) -> str:
+    return uri.partition("://")[2] if uri.startswith(SCHEMES) else uri
 
 
-def find_benchmark(name: BenchmarkLike) -> Benchmark:
-    """The benchmark for a URI or a path."""
-    if isinstance(name, Benchmark):
-        return name
-    if not isinstance(name, str | os.PathLike):
-        raise InputError(f"a benchmark is a URI or a path, not {name!r}. For several files, use `make_benchmark`.")
-    if not isinstance(name, str) or not is_uri(name):
-        if not os.path.exists(name):
-            raise InputError(f"{name}: no such file. A bundled benchmark is named like kernels-v0/fir.")
-        return make_benchmark(name)
-    if name.startswith("file://"):
-        return benchmark_from_file_uri(name)
-    if "://" in name.removeprefix(SCHEME):
-        raise InputError(f"{name}: a benchmark's URI starts with {SCHEME} or file://.")
-    dataset, _, benchmark = name.removeprefix(SCHEME).partition("/")
-    return Datasets()[dataset][benchmark]
-
-
-def find_benchmarks(names: BenchmarkLike | Iterable[BenchmarkLike]) -> list[Benchmark]:
-    """The benchmarks of a dataset, or of a list of benchmarks and datasets."""
-    found: list[Benchmark] = []
-    for name in [names] if isinstance(names, str | os.PathLike | Benchmark) else names:
-        if isinstance(name, str) and name in Datasets():
-            found += Datasets()[name]
-        else:
-            found += name if isinstance(name, Dataset) else [find_benchmark(name)]
-    if not found:
-        raise InputError("the list of benchmarks is empty.")
-    return found
-
-
-@cache
-def _bundled() -> dict[str, Dataset]:
-    data = Path(str(resources.files("hls_gym.data")))
-    return {folder.name: Dataset(folder) for folder in sorted(data.glob("*-v[0-9]*"))}
-
-
-def _advice(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name, list(known), n=1)
-    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
+def _short_name(name: str | Dataset) -> str:
+    return _without_scheme(str(name)).rstrip("/")

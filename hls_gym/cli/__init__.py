@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hls_gym.cli.cycles import cycles
+from hls_gym.cli.datasets import datasets
 from hls_gym.cli.doctor import doctor
 from hls_gym.cli.tune import tune
 from hls_service.errors import HlsGymError
@@ -20,7 +21,9 @@ class _Commands(click.Group):
             sys.exit(1)
 
 
-@click.group(cls=_Commands, commands=[tune, cycles, doctor], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=[tune, cycles, datasets, doctor], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="hls-gym")
 def main() -> None:
     """Find compiler pass orders that turn C into faster circuits."""

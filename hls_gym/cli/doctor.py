@@ -6,8 +6,11 @@ import sys
 import click
 
 from hls_gym.benchmarks import find_benchmark
+from hls_gym.benchmarks.csmith import find_csmith
+from hls_gym.benchmarks.download import find_git
+from hls_gym.benchmarks.store import store_root
 from hls_service.cache import cache_root
-from hls_service.errors import HlsGymError
+from hls_service.errors import HlsGymError, ToolError
 from hls_service.hls.program import Program
 from hls_service.llvm.toolchain import find_toolchain
 from hls_service.service import Service
@@ -24,13 +27,15 @@ def doctor() -> None:
         sys.exit(1)
     _report("ok", "clang", f"{toolchain.version} at {toolchain.clang}")
     _report("ok", "libLLVM", f"{toolchain.version} at {toolchain.library}")
-    development_tools = {
-        "csmith": (shutil.which("csmith"), "the tests", "csmith libcsmith-dev"),
-        "lli": (shutil.which("lli", path=toolchain.prefix / "bin"), "perf/", f"llvm-{toolchain.version}"),
-    }
-    for name, (path, user, packages) in development_tools.items():
-        advice = f"needed only by {user}. Run `sudo apt-get install {packages}`."
-        _report("ok" if path else "absent", name, path or advice)
+    for name, find in (("git", find_git), ("csmith", lambda: find_csmith().program)):
+        try:
+            _report("ok", name, str(find()))
+        except ToolError as error:
+            _report("absent", name, str(error))
+    lli = shutil.which("lli", path=toolchain.prefix / "bin")
+    advice = f"needed only by perf/. Run `sudo apt-get install llvm-{toolchain.version}`."
+    _report("ok" if lli else "absent", "lli", lli or advice)
+    _report("ok", "datasets", f"in {store_root()}")
     try:
         with Service() as service:
             cost = service.observe(Program(find_benchmark("kernels-v0/fir").source), ("O3",), "Cost")

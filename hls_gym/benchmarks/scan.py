@@ -1,0 +1,109 @@
+"""Asks clang what one source file defines, needs and includes."""
+
+import io
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from hls_gym.benchmarks.tree import nearness
+from hls_service.errors import InputError
+from hls_service.hls.target import HEADERS, clang_flags
+from hls_service.llvm.clang import Unit, compile_file
+
+# An object file lists its symbols, and can be read without loading LLVM.
+_AS_OBJECT = ("-O0", "-Xclang", "-emit-obj", "-fno-color-diagnostics")
+_MISSING_HEADER = re.compile(r"error: '(.+)' file not found")
+_QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\0\n]+)"', re.MULTILINE)
+_FUNCTION_HEAD = re.compile(r"^(?!static\b)(?:\w[\w \t*]*[ \t*])?(\w+)[ \t]*\((?![^{\n]*;)", re.MULTILINE)
+
+
+@dataclass(eq=False)
+class Scan:
+    path: Path
+    include_dirs: list[Path]  # the folders of the tree that it takes headers from
+    includes: set[Path]  # only files of the tree
+    defines: set[str] = field(default_factory=set)
+    defaults: set[str] = field(default_factory=set)  # weak and tentative definitions, which give way to others
+    needs: set[str] = field(default_factory=set)
+    has_constructors: bool = False
+    compiles: bool = True
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+
+class Scanner:
+    """Scans the files of one tree."""
+
+    def __init__(self, files: Iterable[Path], include_dirs: Iterable[Path], defines: Iterable[str]) -> None:
+        self._files = set(files)
+        self._by_name: dict[str, list[Path]] = defaultdict(list)
+        for file in sorted(self._files):
+            self._by_name[file.name].append(file)
+        self._flags = [*_AS_OBJECT, *(f"-I{folder}" for folder in include_dirs)]
+        self._flags += [f"--define-macro={define}" for define in defines]
+
+    def scan(self, path: Path) -> Scan:
+        text = os.fsdecode(path.read_bytes())
+        quoted = _QUOTED_INCLUDE.findall(text)
+        folders: list[Path] = []
+        # The host's headers come first, because a program that no circuit can run is still a program.
+        unit = self._compile(path, [], quoted, folders) or self._compile(path, clang_flags(), quoted, folders)
+        if unit is None:
+            # A guess from the text puts the file in its program, where the user gets to see clang's message.
+            includes = self._in_tree(path.parent / name for name in quoted)
+            return Scan(path, folders, includes, set(_FUNCTION_HEAD.findall(text)), compiles=False)
+        scan = Scan(path, folders, self._in_tree(unit.inputs) - {path})
+        _read_symbols(unit.ir, scan)
+        return scan
+
+    def _compile(self, path: Path, target: list[str], quoted: list[str], folders: list[Path]) -> Unit | None:
+        """Adds to `folders` until the file has all the headers that the tree can give it."""
+        while True:
+            try:
+                unit = compile_file(path, [*target, *self._flags, *(f"-I{folder}" for folder in folders)])
+                # If the system happens to have a "zlib.h" too, the tree's own is still the one that is meant.
+                found = {file.name for file in self._in_tree(unit.inputs)}
+                foreign = {file.name for file in unit.inputs} - found
+                wanted = [name for name in quoted if name in foreign and not _is_standard(name)]
+            except InputError as error:
+                unit, wanted = None, _MISSING_HEADER.findall(str(error))
+            nearest = (self._nearest_folder_with(header, path) for header in wanted)
+            folder = next((folder for folder in nearest if folder and folder not in folders), None)
+            if folder is None:
+                return unit
+            folders.append(folder)
+
+    def _nearest_folder_with(self, header: str, user: Path) -> Path | None:
+        parts = Path(header).parts
+        files = [file for file in self._by_name.get(parts[-1], ()) if file.parts[-len(parts) :] == parts]
+        nearest = min(files, key=lambda file: (-nearness(file, user), len(file.parts)), default=None)
+        return nearest and nearest.parents[len(parts) - 1]
+
+    def _in_tree(self, paths: Iterable[Path]) -> set[Path]:
+        return {Path(os.path.normpath(path)) for path in paths} & self._files
+
+
+def _is_standard(header: str) -> bool:
+    return (HEADERS / header).exists()
+
+
+def _read_symbols(object_file: bytes, scan: Scan) -> None:
+    elf = ELFFile(io.BytesIO(object_file))
+    for section in elf.iter_sections():
+        scan.has_constructors |= section.name.startswith(".init_array")
+        if isinstance(section, SymbolTableSection):
+            for symbol in map(section.get_symbol, range(section["sh_info"], section.num_symbols())):  # not local
+                if symbol["st_shndx"] == "SHN_UNDEF":
+                    scan.needs.add(symbol.name)
+                elif symbol["st_shndx"] == "SHN_COMMON" or symbol["st_info"]["bind"] == "STB_WEAK":
+                    scan.defaults.add(symbol.name)
+                else:
+                    scan.defines.add(symbol.name)

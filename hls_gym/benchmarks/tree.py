@@ -1,0 +1,37 @@
+"""The files of a folder and its subfolders."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hls_service.cache import digest
+
+_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+
+
+def files_in(folder: Path, skipped: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """The ordinary files, in order and without hidden ones. Links are followed, unless they lead upwards."""
+    real = folder.resolve()
+    if any(other.is_relative_to(real) for other in skipped):
+        return
+    for path in sorted(folder.glob("[!.]*")):
+        if os.path.isdir(path):
+            yield from files_in(path, skipped | {real})
+        elif os.path.isfile(path):
+            yield path
+
+
+def is_source(path: Path) -> bool:
+    return path.suffix.lower() in _SOURCE_SUFFIXES
+
+
+def nearness(one: Path, other: Path) -> int:
+    """Greater for paths that part later."""
+    return os.path.commonpath([one, other]).rstrip(os.sep).count(os.sep)
+
+
+def file_digest(path: Path) -> str | None:
+    try:
+        return digest([path.read_bytes()])
+    except OSError:
+        return None

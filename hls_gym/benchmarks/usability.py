@@ -1,0 +1,60 @@
+"""Asks the back end which programs can become hardware."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import hls_service
+from hls_gym.benchmarks.dataset import Contents
+from hls_gym.benchmarks.progress import map_on_all_cores
+from hls_service.cache import build_once, cache_folder, digest
+from hls_service.errors import InputError
+from hls_service.hls.program import Program, Source
+from hls_service.llvm.toolchain import find_toolchain
+from hls_service.service import SHARED, Service
+
+_CLANG_ERROR = re.compile(r"^(.*?:\d+):\d+: (?:fatal )?error: (.*)", re.MULTILINE)
+
+
+@contextlib.contextmanager
+def shared_service() -> Iterator[Service]:
+    """That of the environments, whose worker then has the program loaded when they come to it."""
+    SHARED.join()
+    try:
+        yield SHARED
+    finally:
+        SHARED.leave()
+
+
+def find_problems(contents: Contents) -> dict[str, str]:
+    """The reason for each program that cannot. It is cached, not stored, since another LLVM may judge otherwise."""
+
+    def check_all() -> bytes:
+        with shared_service() as service:
+            sources = list(contents.programs.values())
+            reasons = map_on_all_cores("Checking programs", lambda source: _problem(service, source), sources)
+        named = zip(contents.programs, reasons, strict=True)
+        return json.dumps({name: text.replace(f"{contents.root}{os.sep}", "") for name, text in named if text}).encode()
+
+    folder = cache_folder("problems", [os.fsencode(repr((contents, find_toolchain(), _back_end_digest())))])
+    return json.loads(build_once(folder / "problems.json", check_all))
+
+
+def _problem(service: Service, source: Source) -> str | None:
+    """One line."""
+    try:
+        service.observe(Program(source), (), "Parse")
+    except InputError as error:
+        first = _CLANG_ERROR.search(str(error))
+        return ": ".join(first.groups()) if first else str(error).partition("\n")[0]
+    return None
+
+
+@cache
+def _back_end_digest() -> str:
+    files = sorted(Path(hls_service.__file__).parent.rglob("*"))
+    return digest(file.read_bytes() for file in files if file.is_file() and "__pycache__" not in file.parts)

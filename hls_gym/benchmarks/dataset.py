@@ -188,9 +188,9 @@ class ExternalDataset(FolderDataset):
         return self._found[root]
 
 
-def command(action: str, *arguments: str) -> str:
+def command(*arguments: str) -> str:
     """An `hls-gym datasets` command that can be pasted into a shell."""
-    return shlex.join(["hls-gym", "datasets", action, *arguments])
+    return shlex.join(["hls-gym", "datasets", *arguments])
 
 
 def advice(name: str, known: Iterable[str]) -> str:

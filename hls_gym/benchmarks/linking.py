@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from hls_gym.benchmarks.scan import Scan
-from hls_gym.benchmarks.tree import nearness
+from hls_gym.benchmarks.tree import best_of, nearness
 from hls_service.hls.target import ENTRY
 
 
@@ -27,12 +27,11 @@ class Linker:
 
         That is its own, unless it is a harness: several others have an equal claim to define what it calls.
         """
-        for symbol in sorted(main.needs):
-            fits = {
-                scan: self._fit(scan, main.folder, [main]) for scan in self._candidates(symbol, main.folder, [main])
-            }
-            best = max(fits.values(), default=None)
-            folders = sorted({scan.folder for scan, fit in fits.items() if fit == best})
+        for symbol in sorted(main.needs) if main.compiles else ():
+            candidates = self._candidates(symbol, main, main.folder, [main])
+            folders = sorted(
+                {scan.folder for scan in best_of(candidates, lambda it: self._fit(it, main.folder, [main]))}
+            )
             if len(folders) > 1 and not _in_c_library(symbol):
                 return folders
         return [main.folder]
@@ -45,21 +44,25 @@ class Linker:
             chosen += [scan for scan in neighbours if scan.has_constructors]
         for scan in chosen:  # which grows
             for symbol in sorted(scan.needs | scan.defaults):
-                if symbol in self._definers and (candidates := self._candidates(symbol, home, chosen)):
+                if symbol in self._definers and (candidates := self._candidates(symbol, scan, home, chosen)):
                     chosen.append(max(candidates, key=lambda it: (self._fit(it, home, chosen), -self._unmet(it))))
         return chosen
 
-    def _candidates(self, symbol: str, home: Path, chosen: list[Scan]) -> list[Scan]:
-        """The files that could supply a symbol. There are none if the program has it already."""
+    def _candidates(self, symbol: str, user: Scan, home: Path, chosen: list[Scan]) -> list[Scan]:
+        """The files that could supply a symbol to `user`. There are none if the program has it already."""
         if any(symbol in scan.defines for scan in chosen):
             return []
         candidates = self._definers.get(symbol, [])
-        has_default = any(symbol in scan.defaults for scan in chosen)
-        if has_default or _in_c_library(symbol):
-            # The program can do without, so it must not get the `getopt` or `count` of some other program.
-            candidates = [scan for scan in candidates if symbol in scan.defines and scan.compiles]
-            candidates = [scan for scan in candidates if scan.folder == home or _shares_header(scan, chosen)]
-        return [scan for scan in candidates if not any(_clash(scan, other) for other in chosen)]
+        is_optional = _in_c_library(symbol) or any(symbol in scan.defaults for scan in chosen)
+
+        def will_do(scan: Scan) -> bool:
+            if is_optional and not (scan.compiles and symbol in scan.defines):
+                return False
+            # A program must not get the `getopt` of some other program, or a stranger's file on a guess.
+            may_be_stranger = scan.compiles and user.compiles and not is_optional
+            return may_be_stranger or scan.folder in (home, user.folder) or _shares_header(scan, chosen)
+
+        return [scan for scan in candidates if will_do(scan) and not any(_clash(scan, other) for other in chosen)]
 
     def _fit(self, scan: Scan, home: Path, chosen: list[Scan]) -> tuple[int, ...]:
         is_whole = scan.path not in self._included

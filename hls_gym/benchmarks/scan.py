@@ -11,7 +11,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from hls_gym.benchmarks.tree import nearness
+from hls_gym.benchmarks.tree import best_of, file_digest, nearness
 from hls_service.errors import InputError
 from hls_service.hls.target import HEADERS, clang_flags
 from hls_service.llvm.clang import Unit, compile_file
@@ -20,7 +20,8 @@ from hls_service.llvm.clang import Unit, compile_file
 _AS_OBJECT = ("-O0", "-Xclang", "-emit-obj", "-fno-color-diagnostics")
 _MISSING_HEADER = re.compile(r"error: '(.+)' file not found")
 _QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\0\n]+)"', re.MULTILINE)
-_FUNCTION_HEAD = re.compile(r"^(?!static\b)(?:\w[\w \t*]*[ \t*])?(\w+)[ \t]*\((?![^{\n]*;)", re.MULTILINE)
+_CALL = re.compile(r"\b(\w+)[ \t]*\(")
+_FUNCTION_HEAD = re.compile(r"^(static\s+)?(?:\w[\w \t*]*[ \t*])?(\w+)[ \t]*\((?![^{\n]*;)", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -53,19 +54,19 @@ class Scanner:
     def scan(self, path: Path) -> Scan:
         text = os.fsdecode(path.read_bytes())
         quoted = _QUOTED_INCLUDE.findall(text)
-        folders: list[Path] = []
         # The host's headers come first, because a program that no circuit can run is still a program.
-        unit = self._compile(path, [], quoted, folders) or self._compile(path, clang_flags(), quoted, folders)
+        unit, folders = self._compile(path, [], quoted)
+        if unit is None and (second_try := self._compile(path, clang_flags(), quoted))[0]:
+            unit, folders = second_try
         if unit is None:
             # A guess from the text puts the file in its program, where the user gets to see clang's message.
-            includes = self._in_tree(path.parent / name for name in quoted)
-            return Scan(path, folders, includes, set(_FUNCTION_HEAD.findall(text)), compiles=False)
-        scan = Scan(path, folders, self._in_tree(unit.inputs) - {path})
-        _read_symbols(unit.ir, scan)
-        return scan
+            headers = self._in_tree(folder / name for name in quoted for folder in (path.parent, *folders))
+            return _guess_symbols(text, Scan(path, folders, headers, compiles=False))
+        return _read_symbols(unit.ir, Scan(path, folders, self._in_tree(unit.inputs) - {path}))
 
-    def _compile(self, path: Path, target: list[str], quoted: list[str], folders: list[Path]) -> Unit | None:
-        """Adds to `folders` until the file has all the headers that the tree can give it."""
+    def _compile(self, path: Path, target: list[str], quoted: list[str]) -> tuple[Unit | None, list[Path]]:
+        """Adds folders until the file has all the headers that the tree can give it."""
+        folders: list[Path] = []
         while True:
             try:
                 unit = compile_file(path, [*target, *self._flags, *(f"-I{folder}" for folder in folders)])
@@ -78,14 +79,15 @@ class Scanner:
             nearest = (self._nearest_folder_with(header, path) for header in wanted)
             folder = next((folder for folder in nearest if folder and folder not in folders), None)
             if folder is None:
-                return unit
+                return unit, folders
             folders.append(folder)
 
     def _nearest_folder_with(self, header: str, user: Path) -> Path | None:
         parts = Path(header).parts
         files = [file for file in self._by_name.get(parts[-1], ()) if file.parts[-len(parts) :] == parts]
-        nearest = min(files, key=lambda file: (-nearness(file, user), len(file.parts)), default=None)
-        return nearest and nearest.parents[len(parts) - 1]
+        nearest = best_of(files, lambda file: (nearness(file, user), -len(file.parts)))
+        # Between two different `config.h`, a guess could silently build another program. The user's -I decides.
+        return nearest[0].parents[len(parts) - 1] if len(set(map(file_digest, nearest))) == 1 else None
 
     def _in_tree(self, paths: Iterable[Path]) -> set[Path]:
         return {Path(os.path.normpath(path)) for path in paths} & self._files
@@ -95,7 +97,7 @@ def _is_standard(header: str) -> bool:
     return (HEADERS / header).exists()
 
 
-def _read_symbols(object_file: bytes, scan: Scan) -> None:
+def _read_symbols(object_file: bytes, scan: Scan) -> Scan:
     elf = ELFFile(io.BytesIO(object_file))
     for section in elf.iter_sections():
         scan.has_constructors |= section.name.startswith(".init_array")
@@ -107,3 +109,11 @@ def _read_symbols(object_file: bytes, scan: Scan) -> None:
                     scan.defaults.add(symbol.name)
                 else:
                     scan.defines.add(symbol.name)
+    return scan
+
+
+def _guess_symbols(text: str, scan: Scan) -> Scan:
+    heads = _FUNCTION_HEAD.findall(text)
+    scan.defines = {name for static, name in heads if not static}
+    scan.needs = set(_CALL.findall(text)) - {name for _, name in heads}
+    return scan

@@ -29,16 +29,24 @@ class StoredDataset(FolderDataset):
         return store.folder_of(self.short_name) / FILES
 
     @abstractmethod
+    def _command(self, origins: dict[str, Path]) -> list[str]:
+        """The words after `hls-gym datasets` that store this dataset."""
+
     def how_to_install(self) -> str:
-        """The command."""
+        """With the options of the present copy, if there is one."""
+        try:
+            index = read_index(self.folder.parent)
+        except Damaged:
+            return command(*self._command({}))
+        return command(*self._command(index.origins), *index.options)
 
     def contents(self) -> Contents:
-        return self.index().contents
+        return self._index().contents
 
-    def index(self) -> Index:
+    def _index(self) -> Index:
         try:
             status = (store.folder_of(self.short_name) / store.INDEX).stat()
-            return _checked_index(self.short_name, self.folder.parent, (status.st_ino, status.st_mtime_ns))
+            return _checked_index(self, self.folder.parent, (status.st_ino, status.st_mtime_ns))
         except OSError:
             raise InputError(f"{self.short_name} is not installed. Run `{self.how_to_install()}`.") from None
         except Damaged as damage:
@@ -59,8 +67,8 @@ class Suite(StoredDataset):
         super().__init__(name, f"{address} at commit {commit[:12]}", license)
         self.address, self.commit = address, commit
 
-    def how_to_install(self) -> str:
-        return command("install", self.short_name)
+    def _command(self, origins: dict[str, Path]) -> list[str]:
+        return ["install", self.short_name]
 
     def install(
         self,
@@ -81,9 +89,10 @@ class Suite(StoredDataset):
 
     def _is_installed_with(self, options: list[str]) -> bool:
         try:
-            return self.installed and options in ([], _sound_index(self.folder.parent).options)
+            index = _sound_index(self.folder.parent)
         except Damaged:
             return False
+        return not options or (options == index.options and not any(_changes_at_origin(index, self.folder.parent)))
 
 
 class UserDataset(StoredDataset):
@@ -92,11 +101,8 @@ class UserDataset(StoredDataset):
     def __init__(self, name: str) -> None:
         super().__init__(name, "A copy of your own folder", "your own")
 
-    def how_to_install(self) -> str:
-        try:
-            return _add_again(self.short_name, read_index(self.folder.parent))
-        except Damaged:
-            return command("add", self.short_name, "FOLDER")
+    def _command(self, origins: dict[str, Path]) -> list[str]:
+        return ["add", self.short_name, str(origins.get(FILES, "FOLDER"))]
 
     def copy(
         self, folder: PathLike, include_dirs: PathLike | Iterable[PathLike] = (), defines: str | Iterable[str] = ()
@@ -179,12 +185,12 @@ def _copy(origin: Path, copy: Path) -> None:
 
 
 @lru_cache(64)
-def _checked_index(name: str, folder: Path, _version: object) -> Index:
+def _checked_index(dataset: StoredDataset, folder: Path, _version: object) -> Index:
     """Once a process, because it reads every source."""
     index = _sound_index(folder)
     if changed := next(_changes_at_origin(index, folder), None):
-        advice = f"Run `{_add_again(name, index)}` to take a new one." if FILES in index.origins else ""
-        say(f"warning: {changed} has changed, and {name} is an earlier copy. {advice}".rstrip())
+        advice = f"Run `{dataset.how_to_install()}` to take a new one."
+        say(f"warning: {changed} has changed, and {dataset.short_name} holds an earlier copy. {advice}")
     return index
 
 
@@ -205,7 +211,3 @@ def _changes_at_origin(index: Index, folder: Path) -> Iterator[Path]:
             yield from (file for file in known if file_digest(file) != known[file])
             if name == FILES:
                 yield from (file for file in _files_to_copy(origin) if is_source(file) and file not in known)
-
-
-def _add_again(name: str, index: Index) -> str:
-    return command("add", name, str(index.origins.get(FILES, "FOLDER")), *index.options)

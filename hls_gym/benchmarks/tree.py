@@ -1,10 +1,13 @@
 """The files of a folder and its subfolders."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from hls_service.cache import digest
+
+Item = TypeVar("Item")
 
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
 
@@ -28,6 +31,13 @@ def is_source(path: Path) -> bool:
 def nearness(one: Path, other: Path) -> int:
     """Greater for paths that part later."""
     return os.path.commonpath([one, other]).rstrip(os.sep).count(os.sep)
+
+
+def best_of(items: Iterable[Item], merit: Callable[[Item], tuple[int, ...]]) -> list[Item]:
+    """All that tie for the greatest merit."""
+    rated = [(merit(item), item) for item in items]
+    greatest = max((rating for rating, _ in rated), default=None)
+    return [item for rating, item in rated if rating == greatest]
 
 
 def file_digest(path: Path) -> str | None:

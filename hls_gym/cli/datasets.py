@@ -9,6 +9,7 @@ import click
 
 from hls_gym.benchmarks import Dataset, Datasets
 from hls_gym.benchmarks.dataset import FolderDataset, command
+from hls_gym.benchmarks.stored import StoredDataset
 from hls_gym.cli.options import json_option
 from hls_service.errors import HlsGymError
 
@@ -44,6 +45,8 @@ def list_(name: str | None, as_json: bool) -> None:
         return
     _print_line(f"{summary['name']}: {_status(summary)}. {dataset.description}.")
     _print_line(f"Licence: {dataset.license}")
+    if isinstance(dataset, StoredDataset):
+        _print_line(f"Stored in {dataset.folder} by `{dataset.how_to_install()}`")
     _print_columns([("  " + it["name"], it["problem"] or "usable") for it in programs])
 
 

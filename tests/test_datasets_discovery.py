@@ -113,6 +113,11 @@ def test_between_two_different_headers_the_user_decides(tmp_path):
     assert programs_in(tmp_path, {}, include_dirs=[tmp_path / "c"])["a"].include_dirs == (tmp_path / "c",)
 
 
+def test_within_a_package_the_header_beside_the_sources_is_taken(tmp_path):
+    files = {"p/a/m.c": calls("f", header="f.h"), "p/copy/f.h": "int old;", "p/lib/f.h": "", "p/lib/f.c": defines("f")}
+    assert programs_in(tmp_path, files)["p/a"].include_dirs == (tmp_path / "p/lib",)
+
+
 def test_links_that_loop_and_pipes_are_passed_over(tmp_path):
     (tmp_path / "a").mkdir()
     (tmp_path / "a" / "up").symlink_to(tmp_path)

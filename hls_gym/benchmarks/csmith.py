@@ -1,7 +1,5 @@
 """`generator://csmith-v0`: a random program for every seed, each of which can become hardware and soon ends."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import signal
@@ -14,7 +12,6 @@ from typing import Any, NamedTuple
 
 from hls_gym.benchmarks.benchmark import Benchmark
 from hls_gym.benchmarks.dataset import Dataset
-from hls_gym.benchmarks.usability import shared_service
 from hls_service.cache import build_once, cache_folder, digest
 from hls_service.errors import CompilerTimeout, EvaluationError, InputError, ToolError
 from hls_service.hls.program import Program, Source
@@ -116,6 +113,8 @@ def _recipe(csmith: Csmith) -> bytes:
 
 def _first_good_program(csmith: Csmith, seed: int) -> bytes:
     """Tries seeds that are derived from ours by a hash, so that neighbouring seeds do not end at one program."""
+    from hls_gym.benchmarks.usability import shared_service
+
     with tempfile.TemporaryDirectory(prefix="hls-gym-") as folder, shared_service() as service:
         service.start()
         Path(folder, "platform.info").write_text(_PLATFORM)

@@ -7,10 +7,9 @@ import os
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hls_gym.benchmarks.benchmark import Benchmark
 from hls_service.errors import InputError
@@ -90,8 +89,7 @@ class Dataset(ABC):
         return self.name
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(NamedTuple):
     """What was found in a folder."""
 
     root: Path

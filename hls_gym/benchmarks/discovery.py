@@ -18,7 +18,7 @@ def find_programs(
     """The programs under `root`, or in some of its subfolders. All paths are absolute."""
     files = [file for subfolder in subfolders for file in files_in(root / subfolder)]
     headers = [file for folder in include_dirs for file in files_in(folder)]
-    scanner = Scanner([*files, *headers], include_dirs, defines)
+    scanner = Scanner(root, [*files, *headers], include_dirs, defines)
     scans = map_on_all_cores("Finding programs", scanner.scan, list(filter(is_source, files)))
     linker = Linker(scans)
     places = [(main, home) for main in linker.mains for home in linker.homes(main)]

@@ -1,9 +1,8 @@
 """The file that says what a stored dataset holds. Its paths are relative, so the data folder can move."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hls_gym.benchmarks.dataset import Contents
 from hls_gym.benchmarks.store import INDEX
@@ -14,8 +13,7 @@ FORMAT = 1
 FILES = "files"
 
 
-@dataclass(frozen=True)
-class Index:
+class Index(NamedTuple):
     contents: Contents
     options: list[str]  # the user's -I and -D
     origins: dict[str, Path]  # for each subfolder that is a copy of a user's folder, that folder

@@ -11,7 +11,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from hls_gym.benchmarks.tree import best_of, file_digest, nearness
+from hls_gym.benchmarks.tree import best_of, file_digest, is_source, nearness
 from hls_service.errors import InputError
 from hls_service.hls.target import HEADERS, clang_flags
 from hls_service.llvm.clang import Unit, compile_file
@@ -43,8 +43,9 @@ class Scan:
 class Scanner:
     """Scans the files of one tree."""
 
-    def __init__(self, files: Iterable[Path], include_dirs: Iterable[Path], defines: Iterable[str]) -> None:
-        self._files = set(files)
+    def __init__(self, root: Path, files: Iterable[Path], include_dirs: Iterable[Path], defines: Iterable[str]) -> None:
+        self._root, self._files = root, set(files)
+        self._source_folders = {file.parent for file in self._files if is_source(file)}
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for file in sorted(self._files):
             self._by_name[file.name].append(file)
@@ -85,7 +86,13 @@ class Scanner:
     def _nearest_folder_with(self, header: str, user: Path) -> Path | None:
         parts = Path(header).parts
         files = [file for file in self._by_name.get(parts[-1], ()) if file.parts[-len(parts) :] == parts]
-        nearest = best_of(files, lambda file: (nearness(file, user), -len(file.parts)))
+
+        def merit(file: Path) -> tuple[int, ...]:
+            # Within one package, the header beside the sources is the original. Across packages that says nothing.
+            in_package = nearness(file, user) > nearness(self._root, user)
+            return nearness(file, user), -len(file.parts), in_package and file.parent in self._source_folders
+
+        nearest = best_of(files, merit)
         # Between two different `config.h`, a guess could silently build another program. The user's -I decides.
         return nearest[0].parents[len(parts) - 1] if len(set(map(file_digest, nearest))) == 1 else None
 

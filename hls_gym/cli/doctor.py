@@ -7,7 +7,6 @@ import click
 
 from hls_gym.benchmarks import find_benchmark
 from hls_gym.benchmarks.csmith import find_csmith
-from hls_gym.benchmarks.download import find_git
 from hls_gym.benchmarks.store import store_root
 from hls_service.cache import cache_root
 from hls_service.errors import HlsGymError, ToolError
@@ -19,6 +18,8 @@ from hls_service.service import Service
 @click.command()
 def doctor() -> None:
     """Say which tools were found, and how to install the others."""
+    from hls_gym.benchmarks.download import find_git
+
     _report("ok", "Python", f"{sys.version.split()[0]} at {sys.executable}")
     try:
         toolchain = find_toolchain()

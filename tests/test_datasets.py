@@ -18,6 +18,7 @@ from hls_gym import InputError, ToolError
 from hls_gym.benchmarks import Datasets, find_benchmark, store
 from hls_gym.benchmarks import datasets as registry
 from hls_gym.benchmarks.dataset import ExternalDataset
+from hls_gym.benchmarks.download import download
 from hls_gym.cli import main
 
 pytestmark = pytest.mark.usefixtures("_keep_the_worker")
@@ -304,3 +305,22 @@ def test_the_command_imports_nothing_that_only_datasets_need():
     code = "import sys, hls_gym.cli; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"elftools", "filelock", "rich", "numpy", "numba"} & set(modules)
+
+
+def test_a_mirror_may_lack_data_but_not_code(folder, write, tmp_path, capsys):
+    write("12345", "my files/large.dat")
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "pinned"]):
+        git(folder, *arguments)
+    commit = git(folder, "rev-parse", "HEAD")
+
+    def lose(name):
+        blob = git(folder, "rev-parse", f"HEAD:{name}")
+        (folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
+
+    lose("large.dat")
+    download(str(folder), commit, tmp_path / "first")
+    assert "large.dat" in capsys.readouterr().err
+    assert sorted(path.name for path in (tmp_path / "first").iterdir()) == ["heap", "inc", "lib", "sum"]
+    lose("lib/sum.c")
+    with pytest.raises(InputError, match=r"lacks lib/sum\.c"):
+        download(str(folder), commit, tmp_path / "second")

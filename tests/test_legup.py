@@ -126,3 +126,15 @@ def test_without_legup_it_names_the_built_in_back_end(legup, make, monkeypatch):
     monkeypatch.delenv("LEGUP_PATH")
     done = cli("cycles", "kernels-v0/fir", "--backend", "legup")
     assert done.returncode == 1 and "set LEGUP_PATH" in done.stderr and "built-in back end" in done.stderr
+
+
+def test_the_three_examples_are_a_dataset(legup, write, make):
+    env = make(backend="legup")
+    with pytest.raises(InputError, match="LEGUP_PATH"):
+        env.reset("legup-v0/qsort")
+    for name, file in (("matrixmultiply", "matrixmultiply"), ("dhrystone", "dry"), ("qsort", "qsort"), ("more", "a")):
+        write(SQUARES, f"Leg Up/examples/{name}/{file}.c")
+    names = [uri.rpartition("/")[2] for uri in env.datasets["legup-v0"].benchmark_uris()]
+    assert sorted(names) == ["dhrystone", "matrixmultiply", "qsort"]
+    env.reset("legup-v0/dhrystone")
+    assert env.observation["Cycles"] > 0

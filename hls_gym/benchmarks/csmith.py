@@ -1,10 +1,10 @@
 """`generator://csmith-v0`: a random program for every seed, each of which can become hardware and soon ends."""
 
+import contextlib
 import re
 import shutil
 import signal
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -80,7 +80,7 @@ class CsmithDataset(Dataset):
     def benchmark_from_seed(self, seed: int) -> Benchmark:
         csmith = find_csmith()
         path = cache_folder("csmith", [_recipe(csmith), b"%d" % find_toolchain().version]) / f"{seed}.c"
-        build_once(path, lambda: _first_good_program(csmith, seed))
+        build_once(path, lambda: _first_good_program(csmith, seed, path.with_suffix(".trial")))
         return Benchmark(f"{self.name}/{seed}", Source((path,), (csmith.headers,)))
 
     def benchmark_uris(self) -> Iterator[str]:
@@ -111,11 +111,13 @@ def _recipe(csmith: Csmith) -> bytes:
     ).encode()
 
 
-def _first_good_program(csmith: Csmith, seed: int) -> bytes:
+def _first_good_program(csmith: Csmith, seed: int, folder: Path) -> bytes:
     """Tries seeds that are derived from ours by a hash, so that neighbouring seeds do not end at one program."""
     from hls_gym.benchmarks.usability import shared_service
 
-    with tempfile.TemporaryDirectory(prefix="hls-gym-") as folder, shared_service() as service:
+    folder.mkdir(exist_ok=True)  # in the cache, where the next attempt takes over what a killed one left
+    with contextlib.ExitStack() as cleanup, shared_service() as service:
+        cleanup.callback(shutil.rmtree, folder)
         service.start()
         Path(folder, "platform.info").write_text(_PLATFORM)
         for attempt in range(_ATTEMPTS):
@@ -126,7 +128,7 @@ def _first_good_program(csmith: Csmith, seed: int) -> bytes:
     raise ToolError(f"{csmith.program} made no usable program in {_ATTEMPTS} attempts. The last: {flaw}")
 
 
-def _generate(csmith: Csmith, seed: int, folder: str) -> bytes:
+def _generate(csmith: Csmith, seed: int, folder: Path) -> bytes:
     arguments = [str(csmith.program), "--seed", str(seed), *OPTIONS]
     try:
         done = subprocess.run(arguments, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)

@@ -9,9 +9,10 @@ from pathlib import Path
 from hls_gym.benchmarks import store
 from hls_gym.benchmarks.benchmark import Benchmark, PathLike
 from hls_gym.benchmarks.csmith import CsmithDataset
-from hls_gym.benchmarks.dataset import SCHEME, BundledDataset, Dataset, advice
+from hls_gym.benchmarks.dataset import SCHEME, BundledDataset, Dataset, ExternalDataset, advice
 from hls_gym.benchmarks.stored import StoredDataset, Suite, UserDataset
 from hls_service.errors import InputError
+from hls_service.legup import installation
 
 SCHEMES = (SCHEME, CsmithDataset.scheme)
 _DATA = Path(str(resources.files("hls_gym.data")))
@@ -24,6 +25,14 @@ def _built_in() -> dict[str, Dataset]:
     datasets = [
         BundledDataset(_DATA / "kernels-v0", "Small kernels that come with hls-gym"),
         CsmithDataset(),
+        ExternalDataset(
+            "legup-v0",
+            "Three of the examples that come with LegUp",
+            "LegUp's own",
+            setting=installation.SETTING,
+            under="examples",
+            subfolders=["matrixmultiply", "dhrystone", "qsort"],
+        ),
         *(Suite(**suite) for suite in json.loads(_SUITES.read_text())),
     ]
     return {dataset.short_name: dataset for dataset in datasets}

@@ -4,11 +4,15 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from hls_gym.benchmarks.progress import progress
+from hls_gym.benchmarks.progress import progress, say
+from hls_gym.benchmarks.tree import is_source
 from hls_service.errors import InputError, ToolError
+
+Show = Callable[[int, int], None]
 
 _SETTINGS = (
     # The user's own settings must not change the files, or run anything in them.
@@ -40,10 +44,7 @@ def download(address: str, commit: str, folder: Path) -> None:
     try:
         with progress(f"Downloading {commit[:12]} from {address}") as show:
             _git(folder, show, "init", "--template=")
-            try:
-                _git(folder, show, "fetch", "--progress", "--depth=1", "--", address, commit)
-            except _GitFailed:  # some servers and bundles give only whole branches
-                _git(folder, show, "fetch", "--progress", "--update-shallow", "--", address, "+refs/*:refs/mirror/*")
+            _fetch(folder, show, address, commit)
             _check_out(folder, show, address, commit)
     except _GitFailed as failure:
         raise InputError(
@@ -52,25 +53,49 @@ def download(address: str, commit: str, folder: Path) -> None:
     shutil.rmtree(folder / ".git")
 
 
-def _check_out(folder: Path, show: Callable[[int, int], None], address: str, commit: str) -> None:
+def _fetch(folder: Path, show: Show, address: str, commit: str) -> None:
     try:
-        _git(folder, show, "cat-file", "-e", f"{commit}^{{commit}}")
+        _git(folder, show, "fetch", "--progress", "--depth=1", "--", address, commit)
+    except _GitFailed:
+        if os.path.isdir(address):  # a mirror that left out its large files can be read, but not fetched from
+            objects = _git(Path(address), show, "rev-parse", "--git-path", "objects").removesuffix("\n")
+            (folder / ".git/objects/info/alternates").write_bytes(os.fsencode(os.path.join(address, objects)))
+        else:  # some servers and bundles give only whole branches
+            _git(folder, show, "fetch", "--progress", "--update-shallow", "--", address, "+refs/*:refs/mirror/*")
+
+
+def _check_out(folder: Path, show: Show, address: str, commit: str) -> None:
+    try:
+        listing = _git(folder, show, "rev-list", "--objects", "--missing=print", "--no-walk", commit)
     except _GitFailed:
         raise InputError(f"{address} does not have commit {commit}. Name a full mirror with --from.") from None
-    _git(folder, show, "checkout", "--progress", "--detach", commit)
-    _git(folder, show, "diff", "--quiet", commit)  # `checkout` can succeed although it failed to write a file
+    absent = {line[1:] for line in listing.splitlines() if line.startswith("?")}
+    entries = (entry.split(maxsplit=3) for entry in _git(folder, show, "ls-tree", "-rz", commit).split("\0")[:-1])
+    missing = [path for _, _, blob, path in entries if blob in absent]
+    if code := next((path for path in missing if is_source(Path(path)) or path.endswith(".h")), None):
+        raise InputError(f"{address} lacks {code}. Name a full mirror with --from.")
+    if missing:
+        say(f"warning: {address} lacks these data files, so the suite will too: {', '.join(missing)}")
+    _git(folder, show, "read-tree", commit)
+    _git(folder, show, "update-index", "--force-remove", "--", *missing)
+    _git(folder, show, "checkout-index", "--all")
+    _git(folder, show, "diff", "--quiet")  # reads every file back, and checks it against its hash
 
 
-def _git(folder: Path, show: Callable[[int, int], None], *arguments: str) -> None:
-    with subprocess.Popen(
-        [find_git(), *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
-        cwd=folder,
-        env=_environment(),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        errors="replace",  # text mode also ends a line where git redraws its progress
-    ) as git:
+def _git(folder: Path, show: Show, *arguments: str) -> str:
+    """Returns what git printed."""
+    with (
+        tempfile.TemporaryFile() as output,
+        subprocess.Popen(
+            [find_git(), *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
+            cwd=folder,
+            env=_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.PIPE,
+            errors="replace",  # text mode also ends a line where git redraws its progress
+        ) as git,
+    ):
         complaints = []
         try:
             for line in git.stderr or ():
@@ -80,8 +105,10 @@ def _git(folder: Path, show: Callable[[int, int], None], *arguments: str) -> Non
         except BaseException:
             git.terminate()
             raise
-    if git.returncode:
-        raise _GitFailed(complaints[0].rstrip(".") if complaints else f"git {arguments[0]} failed")
+        if git.wait():
+            raise _GitFailed(complaints[0].rstrip(".") if complaints else f"git {arguments[0]} failed")
+        output.seek(0)
+        return os.fsdecode(output.read())
 
 
 def _environment() -> dict[str, str]:

@@ -9,6 +9,7 @@ from hls_gym.cli.cycles import cycles
 from hls_gym.cli.datasets import datasets
 from hls_gym.cli.doctor import doctor
 from hls_gym.cli.tune import tune
+from hls_gym.cli.vocabulary import vocabulary
 from hls_service.errors import HlsGymError
 
 
@@ -22,7 +23,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[tune, cycles, datasets, doctor], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[tune, cycles, datasets, vocabulary, doctor],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hls-gym")
 def main() -> None:

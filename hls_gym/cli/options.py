@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from hls_service.backends import BACKENDS, DEFAULT_BACKEND
 from hls_gym.benchmarks import find_benchmark, is_uri
+from hls_service.backends import BACKENDS, DEFAULT_BACKEND
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -105,7 +105,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             benchmark = options["benchmark"]
         chosen = find_benchmark(benchmark) if benchmark is not None else self._next_benchmark
         if chosen is None and self._pool:
-            chosen = self._pool[self.np_random.integers(len(self._pool))]
+            chosen = self._pool[int(self.np_random.integers(len(self._pool)))]
         if self._is_closed:
             self.session, self._is_closed = Session(self.session.timeout), False
         self._next_benchmark = None

@@ -1,23 +1,28 @@
 PYTHON ?= python3
 APT_INSTALL ?= scripts/apt-install
 BIN := .venv/bin
+# CompilerGym needs an old protobuf and gym, so it has a venv of its own.
+COMPILER_GYM := .venv-compiler-gym
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
 
 # The tests that depend on LLVM's version. They run again on LLVM 22, where the distribution has it.
 LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.py determinism.py bad_programs.py cycles.py)
 
-.PHONY: demo test lint perf llvm test-tools
+.PHONY: demo test test-compiler-gym lint perf perf-compiler-gym llvm test-tools
 
 demo: llvm .venv/base
 	$(BIN)/hls-gym tune examples/blur.c --seconds 10 -o build/demo
 
-test: test-tools lint
+test: test-tools lint test-compiler-gym
 	HLS_GYM_LLVM=/usr/lib/llvm-19 $(PYTEST)
 	@if [ -z "$$CI" ] && ! apt-cache show clang-22 >/dev/null 2>&1; then \
 		echo "This distribution has no clang-22, so only LLVM 19 was tested."; \
 	else \
 		$(APT_INSTALL) clang-22 && HLS_GYM_LLVM=/usr/lib/llvm-22 $(PYTEST) $(LLVM_TESTS); \
 	fi
+
+test-compiler-gym: test-tools $(COMPILER_GYM)/installed
+	HLS_GYM_LLVM=/usr/lib/llvm-19 $(COMPILER_GYM)/bin/pytest -q --confcutdir tests/compiler_gym tests/compiler_gym
 
 lint: .venv/test
 	$(BIN)/ruff check .
@@ -31,6 +36,10 @@ perf: test-tools .venv/test
 	$(BIN)/python perf/interpreter.py
 	$(BIN)/python perf/startup.py
 
+# PROGRAMS names C files to measure besides the kernels.
+perf-compiler-gym: llvm $(COMPILER_GYM)/installed
+	APT_INSTALL=$(APT_INSTALL) scripts/with-llvm-v0 $(COMPILER_GYM)/bin/python perf/compiler_gym_speed.py $(PROGRAMS)
+
 llvm:
 	@[ -n "$$HLS_GYM_LLVM" ] || $(APT_INSTALL) clang-19
 
@@ -40,9 +49,9 @@ test-tools:
 	@$(APT_INSTALL) clang-19 csmith libcsmith-dev gcc git libc6-dev-i386
 	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev
 
-$(BIN)/pip:
+$(BIN)/pip $(COMPILER_GYM)/bin/pip:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(APT_INSTALL) python3-venv
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(@:/bin/pip=)
 
 .venv/base: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install -q -e .
@@ -51,3 +60,8 @@ $(BIN)/pip:
 .venv/test: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[test]'
 	@touch $@ .venv/base
+
+$(COMPILER_GYM)/installed: pyproject.toml setup.py hls_gym/compiler_gym/install.py | $(COMPILER_GYM)/bin/pip
+	$(COMPILER_GYM)/bin/pip install -q -e . pytest
+	$(COMPILER_GYM)/bin/python -m hls_gym.compiler_gym.install
+	@touch $@

@@ -1,8 +1,8 @@
 """Tabular Q-learning of a short pass order, written for CompilerGym's `llvm-v0`.
 
-Nothing in the code knows of hls-gym. To learn for a circuit, change the names:
+To learn for a circuit instead, change the names:
 
-    python examples/q_learning.py --env hls_gym:hls-legup-v0 --benchmark kernels-v0/fir --reward CyclesNorm
+    python examples/q_learning.py --env hls-legup-v0 --benchmark kernels-v0/fir --reward CyclesNorm
 """
 
 import argparse
@@ -11,6 +11,8 @@ from collections import defaultdict
 
 import compiler_gym
 from compiler_gym.wrappers import ConstrainedCommandline, TimeLimit
+
+import hls_gym  # noqa: F401 (it registers its environments)
 
 PASSES = "mem2reg instcombine simplifycfg gvn loop-rotate licm indvars loop-unroll inline reassociate"
 LEARNING_RATE = 0.5

@@ -8,7 +8,7 @@ from types import ModuleType
 
 
 def when_imported(name: str, action: Callable[[ModuleType], None]) -> None:
-    if name in sys.modules:
+    if sys.modules.get(name) is not None:  # None is how a program hides a package
         action(sys.modules[name])
     else:
         sys.meta_path.insert(0, _Watcher(name, action))

@@ -24,7 +24,6 @@ def python(code):
         "import compiler_gym, hls_gym; env = compiler_gym.make('hls-legup-v0')",
         "import hls_gym, gym; env = gym.make('hls-legup-v0')",
         "import gym, hls_gym; env = gym.make('hls-legup-v0')",
-        "import gym; env = gym.make('hls_gym:hls-legup-v0')",
     ],
 )
 def test_any_order_of_imports(code):

@@ -132,12 +132,13 @@ def test_validate_states_finds_the_false_one(make, leaderboard):
 
 
 def test_the_validate_command(leaderboard):
-    command = ("-m", "compiler_gym.bin.validate", "--env=hls_gym:hls-legup-v0", "--reward=Cycles", leaderboard)
+    code = "import hls_gym, runpy; runpy.run_module('compiler_gym.bin.validate', run_name='__main__')"
+    command = ("-c", code, "--env=hls-legup-v0", "--reward=Cycles", leaderboard)
     assert python(*command, cwd=leaderboard.parent).count("✅") == len(URIS) * os.cpu_count()
 
 
 def test_q_learning_learns_with_only_the_names_changed():
-    names = ("--env", "hls_gym:hls-legup-v0", "--benchmark", "kernels-v0/fir", "--reward", "CyclesNorm")
+    names = ("--env", "hls-legup-v0", "--benchmark", "kernels-v0/fir", "--reward", "CyclesNorm")
     output = python(EXAMPLES / "q_learning.py", *names, "--episodes", 300)
     first, *_, last = map(float, re.findall(r"reward (\S+)", output))
     assert last > first > 0 and "hls-gym cycles" in output

@@ -110,7 +110,7 @@ class CompilerGymEnv(CompilerEnv):
         self.in_episode = True
         self.reward.reset(self._benchmark, self.observation)
         self.episode_reward = None if self.reward_space_spec is None else 0.0
-        return _for_spaces(self.observation.compute, None, self.observation_space_spec)
+        return self._observe()
 
     def step(
         self, action: Any, observation_spaces: Spaces = None, reward_spaces: Spaces = None, **extras: Any
@@ -138,13 +138,16 @@ class CompilerGymEnv(CompilerEnv):
         try:
             if done and "error_type" in info:
                 return self._fail(specs, payers, info)
-            observation = _for_spaces(self.observation.compute, specs, self.observation_space_spec)
+            observation = self._observe() if specs is None else self.observation.compute_all(specs)
             reward = self._pay(lambda payer: self._earned(payer, actions), payers)
         except EvaluationError as error:
             info.update(error_type=error.error_type, error_details=str(error))
             return self._fail(specs, payers, info)
         self.in_episode = not done
         return observation, reward, done, info
+
+    def _observe(self) -> Any:
+        return None if self.observation_space_spec is None else self.observation.compute(self.observation_space_spec)
 
     def _earned(self, payer: Reward, actions: list[Any]) -> float:
         needed = [self.observation[name] for name in payer.observation_spaces]
@@ -306,7 +309,7 @@ class CompilerGymEnv(CompilerEnv):
             return None
         if mode != "ansi" or self.observation_space_spec is None:
             raise InputError("`render` takes the mode 'human', or 'ansi' once there is an `observation_space`.")
-        return str(self.observation.compute(self.observation_space_spec))
+        return str(self._observe())
 
     @property
     def version(self) -> str:

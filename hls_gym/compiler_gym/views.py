@@ -14,7 +14,7 @@ from gymnasium.error import ResetNeeded
 from hls_gym.compiler_gym.errors import FailedEvaluation, NoEpisode, UnknownName
 from hls_gym.compiler_gym.spaces import convert_space
 from hls_gym.envs.base import PassEnv
-from hls_gym.envs.views import Score, look_up
+from hls_gym.envs.views import Score, combine, look_up
 from hls_service.errors import EvaluationError, InputError
 
 
@@ -55,6 +55,11 @@ class Observations(_ByName, ObservationView):
     def compute(self, spec: ObservationSpaceSpec) -> Any:
         # A derived space has the index of its base, and translates the base's value.
         return spec.translate(self.evaluate(self._sources[spec.index].compute))
+
+    def compute_all(self, specs: list[ObservationSpaceSpec]) -> list[Any]:
+        """In one request to the back end."""
+        values = self.evaluate(combine({spec.id: self._sources[spec.index] for spec in specs}).compute)
+        return [spec.translate(values[spec.id]) for spec in specs]
 
     def evaluate(self, function: Callable[[PassEnv], Any]) -> Any:
         """An observation or score of the current state, which fails as CompilerGym's do."""

@@ -86,6 +86,8 @@ def test_a_step_can_ask_for_other_spaces(env, good_actions):
     (now, before), (share,), _, _ = env.multistep(good_actions, **asked)
     assert share == (before - now) / before and env.reward["CyclesNorm"] == 0
     assert env.step(2, observations=["Cycles"], rewards=["Cycles"])[:2] == ([now], [before - now])
+    (features, counts), *_ = env.step(0, ["AutophaseDict", "InstCount"])
+    assert features["TotalInsts"] == counts[0] == env.observation["IrInstructionCount"]
 
 
 def test_a_user_s_own_observation_and_reward(env):

@@ -48,7 +48,7 @@ def main() -> None:
     _python("-m", "pip", "install", "--quiet", *REQUIREMENTS)
     _python("-m", "pip", "install", "--quiet", "--no-deps", RELEASE)
     _replace_outdated_names()
-    _python("-c", "import hls_gym.compiler_gym.env")
+    _python("-c", "import compiler_gym")
     click.echo('CompilerGym is installed. After `import hls_gym`, `compiler_gym.make("hls-legup-v0")` works.')
 
 

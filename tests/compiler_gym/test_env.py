@@ -202,6 +202,14 @@ def test_datasets_hold_compiler_gym_s_benchmarks(make, env):
             call()
 
 
+def test_generated_programs(env):
+    csmith = env.datasets["generator://csmith-v0"]
+    for benchmark in (next(csmith.benchmarks()), csmith.random_benchmark(np.random.default_rng(0))):
+        env.reset(benchmark)
+        env.step(env.action_space["-mem2reg"])
+        assert env.benchmark.uri.scheme == "generator" and env.validate().okay()
+
+
 def test_seeded_draws_from_a_dataset(make, env):
     def draws(env):
         env.seed(1)

@@ -6,7 +6,7 @@ COMPILER_GYM := .venv-compiler-gym
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
 
 # The tests that depend on LLVM's version. They run again on LLVM 22, where the distribution has it.
-LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.py determinism.py bad_programs.py cycles.py)
+LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.py determinism.py bad_programs.py cycles.py observations.py)
 
 .PHONY: demo test test-compiler-gym lint perf perf-compiler-gym llvm test-tools
 
@@ -30,11 +30,11 @@ lint: .venv/test
 	$(BIN)/mypy
 
 perf: test-tools .venv/test
-	$(APT_INSTALL) llvm-19
 	$(BIN)/hls-gym doctor
 	$(BIN)/python perf/episodes.py
 	$(BIN)/python perf/interpreter.py
 	$(BIN)/python perf/startup.py
+	$(BIN)/python perf/embeddings.py
 
 # PROGRAMS names C files to measure besides the kernels.
 perf-compiler-gym: llvm $(COMPILER_GYM)/installed
@@ -46,7 +46,7 @@ llvm:
 # The 32-bit C library is for the native builds that the interpreter is compared with. gcc-multilib would
 # bring it too, but conflicts with Debian's cross compilers.
 test-tools:
-	@$(APT_INSTALL) clang-19 csmith libcsmith-dev gcc git libc6-dev-i386
+	@$(APT_INSTALL) clang-19 llvm-19 csmith libcsmith-dev gcc git libc6-dev-i386
 	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev
 
 $(BIN)/pip $(COMPILER_GYM)/bin/pip:

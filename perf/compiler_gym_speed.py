@@ -2,6 +2,7 @@
 
 Both observe `Autophase` and pay no reward. They take turns by episode, so both see the same machine. No two
 of our episodes on a program start with the same pass, so no step is answered from memory.
+The last column is what LLVM's passes alone take of our step: no design that runs them can go below it.
 """
 
 import os
@@ -19,7 +20,8 @@ import requests
 from common import KERNELS, seconds, verdict
 
 from hls_gym.benchmarks import find_benchmark
-from hls_service.llvm.passes import AUTOPHASE_PASSES
+from hls_service.llvm.module import Context
+from hls_service.llvm.passes import AUTOPHASE_PASSES, pipeline
 
 TARGETS = {"step": 2, "reset": 5, "fork and step": 2}
 STEPS = 45
@@ -84,7 +86,17 @@ def measure(theirs: Any, ours: Any, orders: list[list[str]]) -> dict[str, tuple[
     return {call: (statistics.mean(samples[theirs, call]), statistics.mean(samples[ours, call])) for call in TARGETS}
 
 
-def compare(path: Path, choose: random.Random) -> Iterator[tuple[str, dict[str, tuple[float, float]]]]:
+def pass_milliseconds(bitcode: bytes, orders: list[list[str]]) -> float:
+    durations = []
+    with Context() as context:
+        context.keep_names(False)
+        for order in orders:
+            with context.parse(bitcode) as module:
+                durations += [seconds(module.run, pipeline([flag[1:]])) for flag in order]
+    return 1000 * statistics.mean(durations)
+
+
+def compare(path: Path, choose: random.Random) -> Iterator[tuple[str, dict[str, tuple[float, float]], float]]:
     """Each of our two interfaces has half of the orders, because they share their memory."""
     settings = {"benchmark": path, "observation_space": "Autophase"}
     their_benchmark = compiler_gym.envs.llvm.make_benchmark(path)
@@ -98,8 +110,10 @@ def compare(path: Path, choose: random.Random) -> Iterator[tuple[str, dict[str, 
         for env in (theirs, adapter):
             env.reset()
             env.multistep([env.action_space[flag] for flag in warm_up])
-        yield "CompilerEnv", measure(theirs, adapter, orders[::2])
-        yield "Gymnasium", measure(theirs, plain, orders[1::2])
+        plain.reset()
+        bitcode = plain.ask("Bitcode")
+        for interface, env, own in (("CompilerEnv", adapter, orders[::2]), ("Gymnasium", plain, orders[1::2])):
+            yield interface, measure(theirs, env, own), pass_milliseconds(bitcode, own[::2])
 
 
 def refuse_download(url: str, **_: object) -> None:
@@ -115,11 +129,13 @@ def main() -> bool:
     choose = random.Random(0)
     ratios = defaultdict(list)
     print(f"{'':32}" + "".join(f"{call + ', ms':>26}" for call in TARGETS))
-    print(f"{'program':20}{'interface':12}" + f"{'llvm-v0':>10}{'ours':>8}{'ratio':>8}" * len(TARGETS))
+    print(
+        f"{'program':20}{'interface':12}" + f"{'llvm-v0':>10}{'ours':>8}{'ratio':>8}" * len(TARGETS) + f"{'passes':>10}"
+    )
     for name, path in programs.items():
-        for interface, means in compare(path, choose):
+        for interface, means, passes in compare(path, choose):
             columns = "".join(f"{theirs:10.2f}{ours:8.3f}{theirs / ours:8.1f}" for theirs, ours in means.values())
-            print(f"{name:20}{interface:12}{columns}", flush=True)
+            print(f"{name:20}{interface:12}{columns}{passes:10.3f}", flush=True)
             for call, (theirs, ours) in means.items():
                 ratios[call, interface].append(theirs / ours)
     verdicts = [

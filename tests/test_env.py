@@ -179,6 +179,8 @@ def test_ways_to_name_a_benchmark(make):
     assert env.benchmark == "benchmark://kernels-v0/fir"
     assert len(counts) == 1 and env.observation["Cycles"] not in counts
     assert len(env.datasets["kernels-v0"]) == 24
+    assert env.datasets.benchmark(path.as_uri()).source.files == (path,)
+    assert env.datasets.random_benchmark(1) in list(KERNELS)
 
 
 @given(st.lists(st.text(min_size=1).filter(lambda text: "\0" not in text), min_size=3, max_size=3))

@@ -26,6 +26,7 @@ class Dataset(ABC):
     """Benchmarks under one name, with the calls of CompilerGym's datasets."""
 
     scheme = SCHEME
+    validatable = "Yes"  # as CompilerGym says it: every run's output is checked
 
     def __init__(self, short_name: str, description: str, license: str) -> None:
         self.short_name = short_name

@@ -1,18 +1,24 @@
 """All datasets, as `env.datasets`."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hls_gym.benchmarks import store
-from hls_gym.benchmarks.benchmark import Benchmark, PathLike
+from hls_gym.benchmarks.benchmark import Benchmark, PathLike, benchmark_from_file_uri
 from hls_gym.benchmarks.csmith import CsmithDataset
-from hls_gym.benchmarks.dataset import SCHEME, BundledDataset, Dataset, ExternalDataset, advice
+from hls_gym.benchmarks.dataset import SCHEME, BundledDataset, Dataset, ExternalDataset, FolderDataset, advice
 from hls_gym.benchmarks.stored import StoredDataset, Suite, UserDataset
 from hls_service.errors import InputError
 from hls_service.legup import installation
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
 
 SCHEMES = (SCHEME, CsmithDataset.scheme)
 _DATA = Path(str(resources.files("hls_gym.data")))
@@ -56,11 +62,25 @@ class Datasets:
         return map(self.dataset, dict.fromkeys([*_built_in(), *store.stored_names()]))
 
     def benchmark(self, uri: str) -> Benchmark:
+        if str(uri).startswith("file://"):
+            return benchmark_from_file_uri(str(uri))
         name, _, rest = _without_scheme(str(uri)).partition("/")
         return self.dataset(name).benchmark(rest)
 
     def benchmarks(self) -> Iterator[Benchmark]:
         return map(self.benchmark, self.benchmark_uris())
+
+    def random_benchmark(self, random_state: Generator | int | None = None) -> Benchmark:
+        """A usable one, of the datasets that are installed and have an end."""
+        from numpy.random import default_rng
+
+        rng = default_rng(random_state)
+        datasets = [d for d in self if isinstance(d, FolderDataset) and d.size and d.size > len(d.problems())]
+        return datasets[int(rng.integers(len(datasets)))].random_benchmark(rng)
+
+    @property
+    def size(self) -> int:
+        return len(self)
 
     def benchmark_uris(self) -> Iterator[str]:
         """Those of the datasets that are installed and have an end."""

@@ -24,7 +24,6 @@ from hls_gym.compiler_gym.validation import validate
 from hls_gym.compiler_gym.views import Observations, Rewards, ScoreReward
 from hls_gym.envs.base import PassEnv
 from hls_service.errors import EvaluationError, InputError
-from hls_service.llvm.toolchain import find_toolchain
 
 UNCHANGED = OptionalArgumentValue.UNCHANGED
 Spaces = Iterable[Any] | None  # each a space or its name
@@ -317,7 +316,7 @@ class CompilerGymEnv(CompilerEnv):
 
     @property
     def compiler_version(self) -> str:
-        return f"LLVM {find_toolchain().version}"
+        return self.pass_env.compiler_version
 
 
 def _find_all(view: Observations | Rewards, spaces: Spaces) -> list[Any] | None:

@@ -30,7 +30,8 @@ StepResult = tuple[Any, Any, bool, bool, dict[str, Any]]
 class PassEnv(gymnasium.Env[Any, Any], ABC):
     """An action appends a pass. Passes run only when an observation or a reward needs their result.
 
-    A subclass names its observations and rewards, and says how a benchmark becomes a program.
+    A subclass names its observations and rewards, and says how a benchmark becomes a program. For CompilerGym's
+    adapter it must offer `ActionHistogram`, and pass on `episode_length` and `reward_every`.
     """
 
     OBSERVATIONS: ClassVar[Mapping[str, Observation]]
@@ -84,6 +85,10 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     @abstractmethod
     def _compile(self, benchmark: Benchmark) -> Program:
         """The benchmark's program. Raises `InputError` if this environment cannot take it."""
+
+    @property
+    @abstractmethod
+    def compiler_version(self) -> str: ...
 
     @abstractmethod
     def commandline(self) -> str:

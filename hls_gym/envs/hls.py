@@ -22,6 +22,7 @@ from hls_service.errors import InputError
 from hls_service.hls.program import DEFAULT_CLOCK_NS, CompiledSource, Source, check_clock
 from hls_service.hls.results import Area
 from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, as_one_action, split_actions
+from hls_service.llvm.toolchain import find_toolchain
 
 _AREA_KEYS = tuple(Area(0, 0, 0, 0).as_dict())
 
@@ -133,6 +134,10 @@ class HlsEnv(PassEnv):
         # Whatever is wrong with the program or with a pass name shows now, not at the episode's end.
         self.session.observe_other(latest[0], self._unchecked, "Parse")
         return latest[0]
+
+    @property
+    def compiler_version(self) -> str:
+        return f"LLVM {find_toolchain().version}" if self.backend == DEFAULT_BACKEND else "LegUp 4.0"
 
     def commandline(self) -> str:
         clock = [] if self.clock_ns == DEFAULT_CLOCK_NS else ["--clock-ns", repr(self.clock_ns)]

@@ -2,16 +2,15 @@
 
 import contextlib
 import os
-import select
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from multiprocessing.connection import Connection
 from typing import Any
 
 from hls_service import scratch
+from hls_service.channel import Channel
 from hls_service.errors import CompilerCrash, CompilerTimeout, HlsGymError, ToolError, ending
 from hls_service.llvm.toolchain import SETTING, find_toolchain
 
@@ -68,9 +67,7 @@ class WorkerProcess:
                 env=environment,
                 start_new_session=True,  # Ctrl-C is for the client to handle
             )
-        self._connection = Connection(ours.detach())
-        self._answers = select.poll()
-        self._answers.register(self._connection, select.POLLIN)
+        self._channel = Channel(ours)
         self._is_ready = self._is_killed = False
         self.is_alive = True
 
@@ -79,10 +76,10 @@ class WorkerProcess:
         try:
             if not self._is_ready:
                 self._await_start()
-            self._connection.send(request)
-            if timeout is not None and not self._answers.poll(1000 * timeout):
+            self._channel.send(request)
+            if timeout is not None and not self._channel.wait(timeout):
                 raise CompilerTimeout(f"the passes did not finish within {timeout:.3g} seconds.")
-            kind, answer = self._connection.recv()
+            kind, answer = self._channel.receive()
         except (EOFError, OSError):
             raise self._explain_death() from None
         except BaseException:
@@ -93,10 +90,10 @@ class WorkerProcess:
         return answer
 
     def _await_start(self) -> None:
-        kind, answer = self._connection.recv()
+        kind, answer = self._channel.receive()
         while kind == "notice":
             _announce(answer)
-            kind, answer = self._connection.recv()
+            kind, answer = self._channel.receive()
         if kind == "error":
             raise answer
         self._is_ready = True
@@ -126,5 +123,5 @@ class WorkerProcess:
     def close(self) -> None:
         self.is_alive = False
         self.kill()
-        self._connection.close()
+        self._channel.close()
         self._log.close()

@@ -7,14 +7,15 @@ import gc
 import os
 import resource
 import signal
+import socket
 import sys
 import threading
 import time
 from collections import OrderedDict
-from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 from hls_service import scratch
+from hls_service.channel import Channel
 from hls_service.errors import HlsGymError
 
 MAX_MEMORY_BYTES = 8 << 30
@@ -75,7 +76,7 @@ class _Programs:
             next(reversed(self._loaded.values())).prepare()
 
 
-def main(socket: int, parent: int) -> None:
+def main(descriptor: int, parent: int) -> None:
     signal.signal(signal.SIGUSR1, lambda *_: None)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -83,24 +84,24 @@ def main(socket: int, parent: int) -> None:
         soft, hard = resource.getrlimit(kind)
         if soft == resource.RLIM_INFINITY or soft > limit:
             resource.setrlimit(kind, (limit, hard))
-    connection = Connection(socket)
+    channel = Channel(socket.socket(fileno=descriptor))
     programs = _Programs()
     try:
-        _answer(connection, _start, connection)
+        _answer(channel, _start, channel)
         while True:
-            method, *arguments = connection.recv()
-            _answer(connection, getattr(programs, method), *arguments)
+            method, *arguments = channel.receive()
+            _answer(channel, getattr(programs, method), *arguments)
             programs.tidy_up()
     except (EOFError, ConnectionError):
         _die()
 
 
-def _start(connection: Connection) -> None:
+def _start(channel: Channel) -> None:
     sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would import it for nothing, and slowly
     gc.disable()
     from hls_service.hls.warm_up import warm_up
 
-    if warm_up(lambda text: connection.send(("notice", text))):
+    if warm_up(lambda text: channel.send(("notice", text))):
         os.execv(sys.executable, sys.orig_argv)  # start afresh, without the memory that compiling took
     import hls_service.hls.evaluator  # noqa: F401
 
@@ -108,12 +109,12 @@ def _start(connection: Connection) -> None:
     gc.enable()
 
 
-def _answer(connection: Connection, function: Any, *arguments: Any) -> None:
+def _answer(channel: Channel, function: Any, *arguments: Any) -> None:
     try:
         answer = ("value", function(*arguments))
     except HlsGymError as error:
         answer = ("error", error)
-    connection.send(answer)
+    channel.send(answer)
 
 
 def _die_with(parent: int) -> None:

@@ -25,13 +25,14 @@ class States:
         # The numbers that LLVM appends to names depend on a counter that a clone does not inherit.
         self.context.keep_names(False)
         self.footprint = 0  # values ever made here; each leaves metadata in the context
+        self._charged: dict[Module, int] = {}
         self._spare: Module | None = None
         self._kept: OrderedDict[Actions, Module] = OrderedDict()
         self._checkpoints: set[Actions] = set()
 
     def take(self, actions: Actions, checkpoint: int = 0) -> Module:
         """The module after `actions`, to `keep` or `drop`. Its first `checkpoint` actions will recur."""
-        start = max((kept for kept in self._kept if kept == actions[: len(kept)]), key=len, default=())
+        start = self._longest_kept_prefix(actions)
         if checkpoint > len(start):
             module = self._run(self._resume(start), actions[len(start) : checkpoint])
             start = actions[:checkpoint]
@@ -60,19 +61,31 @@ class States:
         if not actions or actions in self._kept:
             self.drop(module)
             return
-        self.footprint += module.size
+        self._charge(module)
         self._kept[actions] = module
         if len(self._kept) > MAX_KEPT:
             oldest, evicted = self._kept.popitem(last=False)
             self._checkpoints.discard(oldest)
-            evicted.close()
+            self.drop(evicted)
 
     def drop(self, module: Module) -> None:
-        self.footprint += module.size
+        self._charge(module)
+        del self._charged[module]
         module.close()
 
     def close(self) -> None:
         self.context.close()
+
+    def _longest_kept_prefix(self, actions: Actions) -> Actions:
+        for likely in (actions, actions[:-1]):
+            if likely in self._kept:
+                return likely
+        return max((kept for kept in self._kept if kept == actions[: len(kept)]), key=len, default=())
+
+    def _charge(self, module: Module) -> None:
+        """Count a module's values once, and a little more for each time that passes have changed it."""
+        self.footprint += max(module.size - self._charged.get(module, 0), module.size // 16)
+        self._charged[module] = module.size
 
     def _resume(self, start: Actions) -> Module:
         if not start:

@@ -68,12 +68,14 @@ _STATE = table(
     *("values", "operands", "blocks", "functions", "words", "keys"),
     *("context", "layout", "builder", "noalias", "byval", "nocapture", "scratch"),
 )
+_TYPE, _TYPES = table("type", "kind", "bits"), 64
 
 
 class _Walk(NamedTuple):
     ir: IR
     numbers: Array  # of the values and blocks met so far
     pending: Array  # constants that wait for their parts
+    types: Array  # the latest that were asked about
     state: Array
 
 
@@ -88,7 +90,9 @@ def walk(module: Module) -> IR:
         ir = IR(*(np.empty(length, dtype) for length, dtype in shapes))
         state = np.array([(0, 0, 0, 0, 0, 0, *given, 0)], _STATE)
         try:
-            _read_module(_Walk(ir, pointer_map(room), np.empty(room, np.int64), state), module.ref)
+            _read_module(
+                _Walk(ir, pointer_map(room), np.empty(room, np.int64), np.zeros(_TYPES, _TYPE), state), module.ref
+            )
         except OverflowError:
             if state["words"][0] > len(ir.words):
                 words = int(state["words"][0])
@@ -117,12 +121,13 @@ def _read_module(w: _Walk, module: int) -> None:
     for index in range(w.state[0].values):
         value = w.ir.values[index]
         if value.block >= 0 or value.op == Op.GLOBAL:
-            for position in range(capi.GetNumOperands(value.ref)):
-                _add_constant_tree(w, capi.GetOperand(value.ref, position))
             if value.op == Op.BR or value.op == Op.SWITCH:
                 _read_branch(w, value)
             else:
-                _read_operands(w, value)
+                _reserve_operands(w, value, capi.GetNumOperands(value.ref))
+                for position in range(value.count):
+                    _set_operand(w, value, position, _number_of(w, capi.GetOperand(value.ref, position)))
+                _read_detail(w.ir, w.state[0].layout, value)
 
 
 @jit
@@ -140,10 +145,12 @@ def _add_value(w: _Walk, ref: int, op: int, type_: int) -> Row:
     value = w.ir.values[state.values]
     state.values += 1
     value.op, value.ref, value.block = op, ref, -1
-    value.first = value.count = value.detail = value.flags = value.uses = value.bits = 0
-    value.kind = _kind(type_) if type_ else Kind.VOID.value
-    if type_ and capi.TypeIsSized(type_):
-        value.bits = capi.SizeOfTypeInBits(state.layout, type_)
+    value.first = value.count = value.detail = value.flags = value.uses = 0
+    known = w.types[((type_ >> 4) ^ (type_ >> 10)) & (_TYPES - 1)]
+    if known.type != type_:
+        known.type, known.kind = type_, _kind(type_) if type_ else Kind.VOID.value
+        known.bits = capi.SizeOfTypeInBits(state.layout, type_) if type_ and capi.TypeIsSized(type_) else 0
+    value.kind, value.bits = known.kind, known.bits
     return value
 
 
@@ -215,6 +222,15 @@ def _argument_flags(state: Row, function: int, index: int) -> int:
 
 
 @jit
+def _number_of(w: _Walk, ref: int) -> int:
+    number = lookup(w.numbers, ref)
+    if number == MISSING:
+        _add_constant_tree(w, ref)
+        number = lookup(w.numbers, ref)
+    return number
+
+
+@jit
 def _add_constant_tree(w: _Walk, root: int) -> None:
     """Number a constant that is new to us, after its parts."""
     w.pending[0], depth = root, 1
@@ -248,7 +264,10 @@ def _add_constant(w: _Walk, ref: int, kind: int) -> None:
         copy_bytes(address, capi.GetRawDataValues(ref, w.state.ctypes.data + _SCRATCH), value.bits // 8)
     elif ValueKind.EXPRESSION <= kind <= ValueKind.VECTOR:
         value.op = capi.GetConstOpcode(ref) if kind == ValueKind.EXPRESSION else Op.AGGREGATE.value
-        _read_operands(w, value)
+        _reserve_operands(w, value, capi.GetNumOperands(ref))
+        for position in range(value.count):
+            _set_operand(w, value, position, lookup(w.numbers, capi.GetOperand(ref, position)))
+        _read_detail(w.ir, w.state[0].layout, value)
     elif kind == ValueKind.ZERO or kind == ValueKind.NULL or kind == ValueKind.UNDEF or kind == ValueKind.POISON:
         value.op = Op.ZERO.value
 
@@ -307,29 +326,28 @@ def _read_branch(w: _Walk, value: Row) -> None:
             tested = capi.GetOperand(ref, 2 * position)
         elif value.op == Op.SWITCH:
             tested = capi.GetSwitchCaseValue(ref, position)
-            _add_constant_tree(w, tested)
-        operands[position].value = lookup(w.numbers, tested) if tested else NOTHING
+        operands[position].value = _number_of(w, tested) if tested else NOTHING
         operands[position].extra = lookup(w.numbers, capi.GetSuccessor(ref, position))
         w.ir.values[operands[position].value].uses += 1
 
 
 @jit
-def _read_operands(w: _Walk, value: Row) -> None:
-    _reserve_operands(w, value, capi.GetNumOperands(value.ref))
-    operands = w.ir.operands[value.first : value.first + value.count]
-    for position in range(len(operands)):
-        ref, operand = capi.GetOperand(value.ref, position), operands[position]
-        operand.value, operand.extra = lookup(w.numbers, ref), 0
-        if value.op == Op.PHI:
-            operand.extra = lookup(w.numbers, capi.GetIncomingBlock(value.ref, position))
-        elif capi.GetValueKind(ref) == ValueKind.BLOCK:
-            operand.value, operand.extra = NOTHING, operand.value
-        w.ir.values[operand.value].uses += 1
-    _read_detail(w.ir.values, w.state[0].layout, value, operands)
+def _set_operand(w: _Walk, value: Row, position: int, number: int) -> None:
+    operand = w.ir.operands[value.first + position]
+    operand.value, operand.extra = number, 0
+    if value.op == Op.PHI:
+        operand.extra = lookup(w.numbers, capi.GetIncomingBlock(value.ref, position))
+    elif (
+        not Op.ADD <= value.op <= Op.SELECT
+        and capi.GetValueKind(capi.GetOperand(value.ref, position)) == ValueKind.BLOCK
+    ):
+        operand.value, operand.extra = NOTHING, number
+    w.ir.values[operand.value].uses += 1
 
 
 @jit
-def _read_detail(values: Array, layout: int, value: Row, operands: Array) -> None:
+def _read_detail(ir: IR, layout: int, value: Row) -> None:
+    values, operands = ir.values, ir.operands[value.first : value.first + value.count]
     op, ref = value.op, value.ref
     if op == Op.GEP and value.kind == Kind.POINTER:
         type_ = capi.GetGEPSourceElementType(ref)

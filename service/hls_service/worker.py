@@ -89,6 +89,7 @@ def main(descriptor: int, parent: int) -> None:
     try:
         _answer(channel, _start, channel)
         while True:
+            channel.wait()
             method, *arguments = channel.receive()
             _answer(channel, getattr(programs, method), *arguments)
             programs.tidy_up()

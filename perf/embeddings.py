@@ -6,6 +6,7 @@ are Csmith's, from seeds that the shipped vocabulary was not trained on.
 Cost: the walk, the embedding and the product with the vocabulary, beside an average pass run as one step.
 """
 
+import itertools
 import random
 import sys
 from collections import Counter
@@ -23,22 +24,30 @@ from hls_service.llvm.states import States
 
 NAMES = ("Ir2Vec", "Ir2VecSymbolic", "Autophase", "AutophaseNorm")
 O3 = len(AUTOPHASE_PASSES)
-PAIRS = {"two random orders": (2, 3), "-O0, random order": (0, 2), "-O3, random order": (1, 2), "-O0, -O3": (0, 1)}
+RANDOM = range(2, 10)  # the variants after -O0 and -O3
+PAIRS = {
+    "two random orders": list(itertools.combinations(RANDOM, 2)),
+    "-O0, random order": [(0, other) for other in RANDOM],
+    "-O3, random order": [(1, other) for other in RANDOM],
+    "-O0, -O3": [(0, 1)],
+}
 
 
 def variants(benchmark: Benchmark, choose: random.Random) -> list[dict[str, np.ndarray]]:
     with gymnasium.make("hls-legup-v0", benchmark=benchmark, passes=[*AUTOPHASE_PASSES, "O3"]) as env:
         found = []
-        for actions in ([], [O3], choose.choices(range(O3), k=45), choose.choices(range(O3), k=45)):
+        for actions in ([], [O3], *(choose.choices(range(O3), k=45) for _ in RANDOM)):
             env.reset()
             env.multistep(actions)
             found.append({name: env.observation[name].astype(float) for name in NAMES})
         return found
 
 
-def share_matched(queries: np.ndarray, gallery: np.ndarray) -> float:
+def share_matched(sides: list[np.ndarray], standardise: bool) -> float:
     """By the angle between the vectors, in both directions."""
-    queries, gallery = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True) for vectors in (queries, gallery))
+    if standardise:
+        sides = [(vectors - vectors.mean(axis=0)) / (vectors.std(axis=0) + 1e-9) for vectors in sides]
+    queries, gallery = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True) for vectors in sides)
     likeness = queries @ gallery.T
     return np.mean([likeness.argmax(axis) == np.arange(len(gallery)) for axis in (0, 1)])
 
@@ -46,10 +55,16 @@ def share_matched(queries: np.ndarray, gallery: np.ndarray) -> float:
 def print_meaning(benchmarks: list[Benchmark]) -> None:
     choose = random.Random(0)
     table = [variants(benchmark, choose) for benchmark in benchmarks]
-    print(f"{len(table)} programs; chance is {1 / len(table):.0%}\n{'':20}" + "".join(f"{name:>16}" for name in NAMES))
-    for label, pair in PAIRS.items():
-        shares = (share_matched(*(np.array([row[side][name] for row in table]) for side in pair)) for name in NAMES)
-        print(f"{label:20}" + "".join(f"{share:16.0%}" for share in shares))
+
+    def cell(name: str, pairs: list[tuple[int, int]]) -> str:
+        sides = [[np.array([row[side][name] for row in table]) for side in pair] for pair in pairs]
+        scaled, raw = (np.mean([share_matched(both, flag) for both in sides]) for flag in (True, False))
+        return f"{scaled:.0%} ({raw:.0%})".rjust(16)
+
+    print(f"{len(table)} programs; chance is {1 / len(table):.0%}. Standardised vectors, and in brackets raw ones.")
+    print(" " * 20 + "".join(f"{name:>16}" for name in NAMES))
+    for label, pairs in PAIRS.items():
+        print(f"{label:20}" + "".join(cell(name, pairs) for name in NAMES))
 
 
 def cost_ratio(benchmark: Benchmark) -> float:

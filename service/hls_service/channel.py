@@ -5,10 +5,10 @@ import pickle
 import select
 import socket
 import time
+from functools import lru_cache
 from typing import Any
 
 _AWAKE_SECONDS = 0.0003
-_SWITCH_SECONDS = 0.00002
 
 
 class Channel:
@@ -21,7 +21,6 @@ class Channel:
         self._poll = select.poll()
         self._poll.register(end, select.POLLIN)
         self._usual_wait = _AWAKE_SECONDS
-        self._naps_owed = 0
 
     def send(self, message: Any) -> None:
         self._socket.sendall(pickle.dumps(message, pickle.HIGHEST_PROTOCOL), socket.MSG_NOSIGNAL)
@@ -29,22 +28,16 @@ class Channel:
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the other side's response to what we last sent begins to arrive in time.
 
-        Waking a sleeping core takes longer than a small pass. So while responses come that fast, stay awake for them.
+        Waking a sleeping core takes longer than a small pass. So while responses come that fast, and nobody else
+        wants the core, stay awake for them.
         """
         start = time.perf_counter()
-        self._naps_owed -= 1
-        if self._usual_wait < _AWAKE_SECONDS and self._naps_owed < 0:
-            self._stay_awake(start + _AWAKE_SECONDS)
+        if self._usual_wait < _AWAKE_SECONDS and _every_task_has_a_core(int(start * 100)):
+            while not self._poll.poll(0) and time.perf_counter() - start < _AWAKE_SECONDS:
+                os.sched_yield()
         has_arrived = bool(self._poll.poll(seconds and 1000 * seconds))
         self._usual_wait += (min(time.perf_counter() - start, 2 * _AWAKE_SECONDS) - self._usual_wait) / 8
         return has_arrived
-
-    def _stay_awake(self, deadline: float) -> None:
-        while not self._poll.poll(0) and (before := time.perf_counter()) < deadline:
-            os.sched_yield()
-            if time.perf_counter() - before > _SWITCH_SECONDS:  # another process wants this core
-                self._naps_owed = 100
-                return
 
     def receive(self) -> Any:
         """Raises `EOFError` or `OSError` once the other side is gone."""
@@ -56,3 +49,12 @@ class Channel:
     def close(self) -> None:
         self._reader.close()
         self._socket.close()
+
+
+@lru_cache(1)
+def _every_task_has_a_core(_moment: int) -> bool:
+    try:
+        with open("/proc/loadavg", "rb", buffering=0) as file:
+            return int(file.read().split()[3].partition(b"/")[0]) <= len(os.sched_getaffinity(0))
+    except OSError:
+        return False

@@ -324,3 +324,11 @@ def test_a_mirror_may_lack_data_but_not_code(folder, write, tmp_path, capsys):
     lose("lib/sum.c")
     with pytest.raises(InputError, match=r"lacks lib/sum\.c"):
         download(str(folder), commit, tmp_path / "second")
+
+
+def test_an_ambiguous_folder_and_a_bad_macro_are_named(folder, capsys):
+    (folder / "lib/sum_v2.c").write_text("int sum(int n) { return n; }")
+    DATASETS.add("mine", folder)
+    assert "lib/sum.c and lib/sum_v2.c both define sum" in capsys.readouterr().err
+    with pytest.raises(InputError, match="is not a macro"):
+        DATASETS.add("mine", folder, defines="1 x")

@@ -246,4 +246,6 @@ def test_a_bad_action_changes_nothing(make, action):
     env.reset()
     with pytest.raises(InputError):
         env.multistep([1, action])
+    with pytest.raises(InputError):
+        env.step(1, observation_spaces=[action])
     assert env.actions == []

@@ -35,10 +35,10 @@ def test_the_episode_ends_with_no_gain(make, write, text, bad_pass, timeout, err
     passes = ["mem2reg", bad_pass, "simplifycfg"]
     env = make(benchmark=write(text), passes=passes, episode_length=2, reward_every=reward_every, timeout=timeout)
     env.reset()
-    env.step(0)
+    before = env.step(0)[0].tolist()
     observation, _, terminated, _, info = env.step(1)
     assert (info["error_type"], terminated, env.episode_reward) == (error_type, True, 0)
-    assert info["error_details"] and observation in env.observation_space
+    assert info["error_details"] and observation.tolist() == before
     env.reset()
     *_, info = env.multistep([0, 2])
     assert "error_type" not in info and env.episode_reward >= 0

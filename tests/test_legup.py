@@ -50,7 +50,7 @@ def test_cycles_are_the_traced_states_and_calls(legup, write):
 
 
 def test_the_tools_run_in_the_documented_order(legup, write):
-    cli_json("cycles", write(SQUARES), "--backend", "legup", "--passes", "scalarrepl function-attrs O3")
+    cli_json("cycles", write(SQUARES), "--backend", "legup", "--passes", "module(scalarrepl,function-attrs) O3")
     compile_call, *others = calls(legup)
     assert {"-m32", "-O0", "-fno-builtin", str(legup / "examples/lib/include")} <= set(compile_call[2])
     config = f"-legup-config={legup}/examples/legup.tcl -legup-config=clock.tcl"

@@ -121,15 +121,16 @@ def test_loads_follow_the_stores_that_reach_them(make, tmp_path_factory, choose,
     for block, own in enumerate(accesses):
         for at, (stores, variable) in enumerate(own):
             count = 0 if stores else stores_reaching((block, at), variable)
-            expected += store if stores else instruction("Load", "integer", count * store if count else POINTER)
+            expected += store if stores else instruction("Load", "integer", min(count, 4) * store if count else POINTER)
     env = make(benchmark=path)
     env.reset()
     assert env.observation["Ir2VecFunctions"]["f"] == pytest.approx(expected, rel=1e-4, abs=1e-4)
 
 
-def test_ir2vec_stays_bounded_where_the_system_diverges(make, write):
-    cases = "".join(f"case {n}: x = x + {n}; break;" for n in range(300))
-    text = f"int main(void) {{ int x = 0; for (int i = 0; i < 3; i++) switch (i) {{ {cases} }} return x; }}"
+@pytest.mark.parametrize("loop", ["", "for (int i = 0; i < 3; i++)"])
+def test_ir2vec_stays_bounded_on_branchy_code(make, write, loop):
+    branches = "".join(f"if (c[{n % 64}]) x += x;" for n in range(500))
+    text = f"int c[64] = {{1}}; int main(void) {{ unsigned x = 1; {loop} {{ {branches} }} return x & 1; }}"
     env = make(benchmark=write(text))
     env.reset()
     assert 1 < np.linalg.norm(env.observation["Ir2Vec"]) / np.linalg.norm(env.observation["Ir2VecSymbolic"]) < 3

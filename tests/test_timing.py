@@ -158,3 +158,19 @@ def test_area_counts_operators_shared_units_and_memory(service, write):
 @pytest.mark.parametrize(("name", "cycles"), [("fir", 2543), ("crc32", 13122), ("sobel", 9026), ("heap", 19443)])
 def test_o3_is_strong(service, name, cycles):
     assert report(service, *KERNELS[name].source.files, passes=["O3"]).cost.cycles <= cycles * 1.15
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.booleans(), st.sampled_from("ab"), st.integers(0, 20), st.sampled_from([8, 32, 64]))))
+def test_fixed_addresses_are_scheduled_like_the_same_offsets_from_a_variable(service, write, accesses):
+    """The scheduler finds the two by different routes."""
+
+    def schedule(index):
+        lines = [f"%{name} = getelementptr i8, ptr @{name}, i32 {index}" for name in "ab"]
+        lines += [f"%p{n} = getelementptr i8, ptr %{name}, i32 {at}" for n, (_, name, at, _) in enumerate(accesses)]
+        lines += ["br label %accesses", "accesses:"]
+        for n, (stores, _, _, bits) in enumerate(accesses):
+            lines.append(f"store i{bits} 0, ptr %p{n}" if stores else f"%v{n} = load i{bits}, ptr %p{n}")
+        return states(service, write, "\n".join(lines), "i32 %i")
+
+    assert schedule("0") == schedule("%i")

@@ -26,6 +26,7 @@ class Dataset(ABC):
     """Benchmarks under one name, with the calls of CompilerGym's datasets."""
 
     scheme = SCHEME
+    deprecated = False
     validatable = "Yes"  # as CompilerGym says it: every run's output is checked
 
     def __init__(self, short_name: str, description: str, license: str) -> None:
@@ -33,6 +34,10 @@ class Dataset(ABC):
         self.name = self.scheme + short_name
         self.description = description
         self.license = license
+        self.protocol = self.scheme.removesuffix("://")
+        self.references: dict[str, str] = {}
+        version = short_name.rpartition("-v")[2]
+        self.version = int(version) if version.isdecimal() else 0
 
     @property
     @abstractmethod
@@ -185,6 +190,10 @@ class ExternalDataset(FolderDataset):
         if root not in self._found:
             self._found[root] = find_programs(root, subfolders=self._subfolders)
         return self._found[root]
+
+    def usable(self) -> Sequence[Benchmark]:
+        """All of them: they are for the tool that they came with, whatever the built-in back end makes of them."""
+        return list(self)
 
 
 def command(*arguments: str) -> str:

@@ -70,12 +70,13 @@ class Datasets:
     def benchmarks(self) -> Iterator[Benchmark]:
         return map(self.benchmark, self.benchmark_uris())
 
-    def random_benchmark(self, random_state: Generator | int | None = None) -> Benchmark:
-        """A usable one, of the datasets that are installed and have an end."""
+    def random_benchmark(self, random_state: Generator | int | None = None, weighted: bool = False) -> Benchmark:
+        """A usable one, of the datasets that are installed and have an end. `weighted` favours the larger."""
         from numpy.random import default_rng
 
         rng = default_rng(random_state)
         datasets = [d for d in self if isinstance(d, FolderDataset) and d.size and d.size > len(d.problems())]
+        datasets = [d for d in datasets for _ in range(len(d.usable()) if weighted else 1)]
         return datasets[int(rng.integers(len(datasets)))].random_benchmark(rng)
 
     @property

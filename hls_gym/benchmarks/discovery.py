@@ -6,16 +6,17 @@ from pathlib import Path
 
 from hls_gym.benchmarks.dataset import Contents
 from hls_gym.benchmarks.linking import Linker
-from hls_gym.benchmarks.progress import map_on_all_cores
+from hls_gym.benchmarks.progress import map_on_all_cores, say
 from hls_gym.benchmarks.scan import Scanner
 from hls_gym.benchmarks.tree import file_digest, files_in, is_source
-from hls_service.hls.program import Source
+from hls_service.hls.program import Source, check_defines
 
 
 def find_programs(
     root: Path, include_dirs: Sequence[Path] = (), defines: Sequence[str] = (), subfolders: Sequence[str] = (".",)
 ) -> Contents:
     """The programs under `root`, or in some of its subfolders. All paths are absolute."""
+    check_defines(defines)
     files = [file for subfolder in subfolders for file in files_in(root / subfolder)]
     headers = [file for folder in include_dirs for file in files_in(folder)]
     scanner = Scanner(root, [*files, *headers], include_dirs, defines)
@@ -28,6 +29,9 @@ def find_programs(
         parts = linker.link(main, home)
         folders = dict.fromkeys([*include_dirs, *(folder for part in parts for folder in part.include_dirs)])
         programs[name] = Source(tuple(part.path for part in parts), tuple(folders), tuple(defines))
+    for files_tied, symbol in linker.ties.items():
+        taken, rival = (file.relative_to(root) for file in files_tied)
+        say(f"warning: {taken} and {rival} both define {symbol}. {taken} is used; remove it to use the other.")
     inputs = {file for scan in scans for file in (scan.path, *scan.includes)}
     return Contents(root, dict(sorted(programs.items())), {file: file_digest(file) for file in sorted(inputs)})
 

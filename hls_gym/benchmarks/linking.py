@@ -17,6 +17,7 @@ class Linker:
         self._included = {file for scan in scans for file in scan.includes}
         self.mains = [scan for scan in scans if ENTRY in scan.defines and scan.path not in self._included]
         self._parts = [scan for scan in scans if ENTRY not in scan.defines]
+        self.ties: dict[tuple[Path, Path], str] = {}  # the file taken and its equal, with a symbol that both define
         self._definers: dict[str, list[Scan]] = defaultdict(list)
         for scan in self._parts:
             for symbol in scan.defines | scan.defaults:
@@ -45,7 +46,10 @@ class Linker:
         for scan in chosen:  # which grows
             for symbol in sorted(scan.needs | scan.defaults):
                 if symbol in self._definers and (candidates := self._candidates(symbol, scan, home, chosen)):
-                    chosen.append(max(candidates, key=lambda it: (self._fit(it, home, chosen), -self._unmet(it))))
+                    best, *rivals = best_of(candidates, lambda it: (*self._fit(it, home, chosen), -self._unmet(it)))
+                    if any(symbol in rival.defines for rival in rivals):
+                        self.ties.setdefault((best.path, rivals[0].path), symbol)
+                    chosen.append(best)
         return chosen
 
     def _candidates(self, symbol: str, user: Scan, home: Path, chosen: list[Scan]) -> list[Scan]:

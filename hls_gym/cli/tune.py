@@ -63,6 +63,7 @@ def tune(
             on_progress=on_progress,
             should_stop=lambda: bool(interrupts),
         )
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # which, unlike a handler, lasts while Python shuts down
     folder = Path(output) if output else results.unused_folder(stem)
     settings = {
         "backend": backend,

@@ -117,7 +117,8 @@ def to_theirs(value: Any) -> Any:
     return map(to_theirs, value) if isinstance(value, Iterator) else value
 
 
-def _call(function: Any, *arguments: Any, **keywords: Any) -> Any:
+def _call(function: Any, *arguments: Any, with_deprecated: bool = False, **keywords: Any) -> Any:
+    """No dataset of ours is deprecated."""
     try:
         return to_theirs(function(*to_ours(arguments), **{key: to_ours(value) for key, value in keywords.items()}))
     except InputError as error:

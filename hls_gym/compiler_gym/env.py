@@ -209,6 +209,8 @@ class CompilerGymEnv(CompilerEnv):
 
     @observation_space.setter
     def observation_space(self, space: str | ObservationSpaceSpec | None) -> None:
+        if isinstance(space, list | tuple):
+            raise UnknownName("CompilerGym has one `observation_space`. For more, use `step(observation_spaces=...)`.")
         self.observation_space_spec = self.observation.find(getattr(space, "id", space)) if space else None
 
     @property
@@ -260,13 +262,13 @@ class CompilerGymEnv(CompilerEnv):
     @property
     def state(self) -> CompilerEnvState:
         return CompilerEnvState(
-            benchmark=str(self.benchmark),
+            benchmark=str(self._benchmark),
             commandline=self.commandline(),
             reward=self.episode_reward,
             walltime=self.episode_walltime,
         )
 
-    def commandline(self) -> str:
+    def commandline(self, textformat: bool = False) -> str:
         return self.pass_env.commandline()
 
     def commandline_to_actions(self, commandline: str) -> list[int]:
@@ -287,7 +289,7 @@ class CompilerGymEnv(CompilerEnv):
         """Replay a state (by default our own) aside, and check the program's output and the reward."""
         state = state or self.state
         # Our own benchmark may carry the user's validation callbacks.
-        benchmark = self.benchmark if self.benchmark == state.benchmark else state.benchmark
+        benchmark = self._benchmark if self._benchmark == state.benchmark else state.benchmark
         with self._copy() as replay:
             return validate(replay, state, benchmark)
 

@@ -77,7 +77,6 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         self._next_benchmark: Benchmark | None = None
         self._is_reset = self._is_over = self._is_closed = False
         self._score_paid = self._started = 0.0
-        self._last_observation: Any = None
         self.observation_space = observation_space
         self.reward_space = reward_space
         self.session = Session(timeout)
@@ -139,13 +138,11 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     @observation_space.setter  # type: ignore[override]
     def observation_space(self, names: str | Sequence[str]) -> None:
         if isinstance(names, list | tuple) and names:
-            self._observation = combine({name: look_up(self.OBSERVATIONS, name, "observation") for name in names})
+            observation = combine({name: look_up(self.OBSERVATIONS, name, "observation") for name in names})
         else:
-            self._observation = look_up(self.OBSERVATIONS, names, "observation")  # type: ignore[arg-type]
-        self._observation_space = self._observation.space(self)
-        self._observation_names = names
-        if self._is_reset and not self._is_over:
-            self._observe()  # a step that fails returns the observation before it
+            observation = look_up(self.OBSERVATIONS, names, "observation")  # type: ignore[arg-type]
+        self._observation_space = observation.space(self)
+        self._observation, self._observation_names = observation, names
 
     # CompilerGym's interface.
 
@@ -158,6 +155,10 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         """Append several passes. With `observation_spaces` or `reward_spaces`, return lists of those."""
         if self._is_over or not self._is_reset:
             raise gymnasium.error.ResetNeeded("no episode is running. Call `reset` first.")
+        for name in observation_spaces or ():
+            look_up(self.OBSERVATIONS, name, "observation")
+        for name in reward_spaces or ():
+            look_up(self.REWARDS, name, "reward")
         session, before = self.session, self.session.actions
         self._append(actions)
         info = StepInfo()
@@ -177,7 +178,9 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             info.update(error_type=error.error_type, error_details=str(error))
             self._is_over = True
             reward = min(0.0, -self.episode_reward) + 0.0  # what the episode had gained is taken back
-            observation = self._last_observation if observation_spaces is None else [None] * len(observation_spaces)
+            observation = (
+                self._observe_earlier(len(before)) if observation_spaces is None else [None] * len(observation_spaces)
+            )
             rewards = reward if reward_spaces is None else [0.0] * len(reward_spaces)
         self.episode_reward += reward
         return observation, rewards, self._is_over, False, info
@@ -298,8 +301,20 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
 
     def _observe(self) -> Any:
         value, to_space = self._observation.compute(self), self._observation.to_space
-        self._last_observation = to_space(value) if to_space else value
-        return self._last_observation
+        return to_space(value) if to_space else value
+
+    def _observe_earlier(self, steps: int) -> Any:
+        """The observation after the episode's first steps."""
+        with self.fork() as earlier:
+            earlier.session.restart(self.session.program)
+            earlier.actions = []
+            earlier.histogram.fill(0)
+            at_start = earlier._observe()
+            earlier._append(self.actions[:steps])
+            try:
+                return earlier._observe()
+            except EvaluationError:  # it was already broken, but `observation_space` was another then
+                return at_start
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_observation"}

@@ -157,9 +157,13 @@ class HlsEnv(PassEnv):
 
     def write_ir(self, path: PathLike) -> Path:
         """Write the current IR as text."""
-        Path(path).write_text(self.ask("Ir"), encoding="utf-8")
-        return Path(path)
+        return _write(path, self.ask("Ir").encode())
 
     def write_bitcode(self, path: PathLike) -> Path:
-        Path(path).write_bytes(self.ask("Bitcode"))
-        return Path(path)
+        return _write(path, self.ask("Bitcode"))
+
+
+def _write(path: PathLike, contents: bytes) -> Path:
+    file = Path(path).expanduser()
+    file.write_bytes(contents)
+    return file

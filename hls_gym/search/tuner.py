@@ -80,7 +80,7 @@ def tune(
     # The service closes first, which ends any evaluation that the threads would wait for.
     with ThreadPoolExecutor(jobs) as threads, Service() as service:
         service.start(jobs)
-        tuner = _Tuner(service, threads, jobs, find_backend(backend)(source, clock_ns), max_area, should_stop)
+        tuner = _Tuner(service, threads, find_backend(backend)(source, clock_ns), max_area, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
         try:
             tuner.search(Evolution(PHRASES, STARTS, seed), evaluations or math.inf, deadline, on_progress)
@@ -110,12 +110,11 @@ class _Tuner:
         self,
         service: Service,
         threads: ThreadPoolExecutor,
-        jobs: int,
         program: Program,
         max_area: float,
         should_stop: Callable[[], bool],
     ) -> None:
-        self.service, self.threads, self.jobs, self.program = service, threads, jobs, program
+        self.service, self.threads, self.program = service, threads, program
         report: Report = service.observe(program, (), "Report")
         self.unoptimised, self.warnings = report.cost, report.warnings
         start = time.monotonic()

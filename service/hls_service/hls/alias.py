@@ -180,6 +180,16 @@ def may_alias(values: Array, operands: Array, aliases: Aliases, first: Row, seco
 
 
 @jit
+def fixed_word(values: Array, operands: Array, aliases: Aliases, access: Row) -> int:
+    """A number for the 8 bytes of a variable that an access always lies in, or -1. Different numbers never alias."""
+    pointer, size = _access(values, operands, access)
+    address = aliases.addresses[pointer]
+    is_variable = values[address.base].op == Op.GLOBAL or values[address.base].op == Op.ALLOCA
+    is_fixed = is_variable and not address.terms and 0 < size <= 8 - address.offset % 8
+    return 7919 * address.base + address.offset // 8 if is_fixed else -1
+
+
+@jit
 def _access(values: Array, operands: Array, value: Row) -> tuple[int, int]:
     if value.op == Op.LOAD:
         return operand(operands, value, 0), (value.bits + 7) // 8

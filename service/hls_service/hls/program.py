@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ class CompiledSource(ABC):
     def __init__(self, source: Source, clock_ns: float = DEFAULT_CLOCK_NS) -> None:
         if not source.files:
             raise InputError("a program needs at least one file.")
+        check_defines(source.defines)
         self.clock_ns = check_clock(clock_ns)
         self.units = self._compile(source)
         settings = os.fsencode(f"{self.clock_ns!r} {self.installation()}")
@@ -95,6 +97,12 @@ def _own_inputs(units: list[Unit]) -> list[Path]:
     """The user's files, without our headers and clang's."""
     ours = (HEADERS, find_toolchain().prefix / "lib" / "clang")
     return [path for unit in units for path in unit.inputs if not any(map(path.is_relative_to, ours))]
+
+
+def check_defines(defines: Iterable[str]) -> None:
+    for define in defines:
+        if not re.match(r"[A-Za-z_]\w*($|[=(])", define):
+            raise InputError(f"-D {define!r} is not a macro. Write NAME or NAME=VALUE.")
 
 
 def check_clock(clock_ns: float) -> float:

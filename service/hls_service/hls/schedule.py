@@ -9,16 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from hls_service.hls import timing
-from hls_service.hls.alias import Aliases, analyse_pointers, may_alias
+from hls_service.hls.alias import Aliases, analyse_pointers, fixed_word, may_alias
 from hls_service.hls.calls import Role, prints, role_of
 from hls_service.hls.operators import OPERATORS
 from hls_service.jit import Array, Row, entry, jit, table
 from hls_service.llvm.ir import IR, Op, operand
 
 # `chain` is the delay of the longest combinational path that ends (or, going backwards, starts) here.
-_SLOT = table("latency", "delay", "unit", "role", "start", "late", "chain")
+_SLOT = table("latency", "delay", "unit", "role", "start", "late", "chain", "bucket")
 # The memory operations that a sweep has passed. `bound` is the most that any up to this one could ask.
-_PASSED = table("index", "bound")
+# Those at a fixed address are also linked in buckets, and need only look at their own and at _ANYWHERE. That keeps
+# the long blocks that unrolling makes from taking quadratic time.
+_PASSED = table("index", "bound", "previous", "bucket_bound")
+_ANYWHERE = 0
 _UNIT = table("unit", "free", "next_free")
 
 
@@ -33,6 +36,7 @@ class _Sweep(NamedTuple):
     aliases: Aliases
     slots: Array
     passed: Array
+    buckets: Array
     units: Array
     period: int
 
@@ -40,7 +44,7 @@ class _Sweep(NamedTuple):
 def schedule(ir: IR, roles: Array, live: Array, clock_ns: float) -> Schedule:
     count = len(ir.values)
     result = Schedule(np.zeros(count, _SLOT), np.zeros(len(ir.blocks), np.int64))
-    scratch = np.empty(count, _PASSED), np.empty(count, _UNIT)
+    scratch = np.empty(count, _PASSED), np.empty(count, np.int64), np.empty(count, _UNIT)
     aliases = analyse_pointers(ir, roles)
     sweep = _Sweep(ir.values, ir.operands, aliases, result.slots, *scratch, round(1000 * clock_ns))
     urgency = np.arange(count) << 32
@@ -60,6 +64,9 @@ def _schedule_freely(
         for index in range(block.first, block.end):
             value, slot = ir.values[index], s.slots[index]
             slot.role, slot.latency = role_of(roles, value), timing.latency(ir, roles, value)
+            if value.op == Op.LOAD or value.op == Op.STORE:
+                word = fixed_word(ir.values, ir.operands, s.aliases, value)
+                slot.bucket = 1 + word % (len(s.buckets) - 1) if word >= 0 else _ANYWHERE
             if slot.latency:
                 slot.unit = timing.shared_unit(ir, value)
             else:
@@ -101,7 +108,7 @@ def _as_soon_as_possible(s: _Sweep, block: Row, order: Array, units_are_limited:
             start, units = _take_unit(s.units, units, slot.unit, start)
         slot.start, slot.chain = start, 0 if slot.latency else chain + slot.delay
         if _is_ordered(value, slot):
-            passed = _pass(s.passed, passed, index, start + slot.latency)
+            passed = _pass(s, passed, index, start + slot.latency)
         finish = max(finish, start + slot.latency)
     return finish
 
@@ -122,7 +129,7 @@ def _as_late_as_possible(s: _Sweep, block: Row, finish: int) -> None:
         if _is_ordered(value, slot):
             # Time runs backwards in this sweep, so its bounds are negated.
             late = -_memory_bound(s, index, passed, -(late + slot.latency), False) - slot.latency
-            passed = _pass(s.passed, passed, index, -late)
+            passed = _pass(s, passed, index, -late)
         slot.late = late
         chain = 0 if slot.latency else slot.delay + (chain if late == before else 0)
         for position in range(value.count):
@@ -152,22 +159,39 @@ def _is_ordered(value: Row, slot: Row) -> bool:
 
 
 @jit
-def _pass(passed: Array, count: int, index: int, bound: int) -> int:
-    passed[count].index = index
-    passed[count].bound = max(bound, passed[count - 1].bound) if count else bound
+def _pass(s: _Sweep, count: int, index: int, bound: int) -> int:
+    row, bucket = s.passed[count], s.slots[index].bucket
+    row.previous = _latest(s, count, bucket)
+    row.index, s.buckets[bucket] = index, count
+    row.bound = max(bound, s.passed[count - 1].bound) if count else bound
+    row.bucket_bound = max(bound, s.passed[row.previous].bucket_bound) if row.previous >= 0 else bound
     return count + 1
+
+
+@jit
+def _latest(s: _Sweep, count: int, bucket: int) -> int:
+    """-1 if this sweep has passed none. What an earlier sweep left does not check out, so it needs no clearing."""
+    position = s.buckets[bucket]
+    return position if 0 <= position < count and s.slots[s.passed[position].index].bucket == bucket else -1
 
 
 @jit
 def _memory_bound(s: _Sweep, index: int, count: int, bound: int, forwards: bool) -> int:
     """Raise `bound` to what the memory operations passed so far ask of this one."""
-    for position in range(count - 1, -1, -1):
-        if s.passed[position].bound <= bound:
+    own = s.slots[index].bucket
+    for bucket in (own, _ANYWHERE):
+        position = _latest(s, count, bucket) if own != _ANYWHERE else count - 1
+        while position >= 0:
+            row = s.passed[position]
+            if (row.bound if own == _ANYWHERE else row.bucket_bound) <= bound:
+                break
+            other = row.index
+            asked = s.slots[other].start + s.slots[other].latency if forwards else -s.slots[other].late
+            if asked > bound and (other < index) == forwards and _keep_order(s, min(index, other), max(index, other)):
+                bound = asked
+            position = position - 1 if own == _ANYWHERE else row.previous
+        if own == _ANYWHERE:
             break
-        other = s.passed[position].index
-        asked = s.slots[other].start + s.slots[other].latency if forwards else -s.slots[other].late
-        if asked > bound and (other < index) == forwards and _keep_order(s, min(index, other), max(index, other)):
-            bound = asked
     return bound
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from hls_service.errors import CompilerCrash, InputError, Miscompile, ToolError, ending
 from hls_service.legup.installation import Installation
+from hls_service.llvm.passes import single_passes
 from hls_service.scratch import scratch_folder
 
 # `llc` insists on these, though it does not use them for a schedule.
@@ -49,6 +50,7 @@ class Flow:
 
     def optimise(self, bitcode: bytes, actions: Sequence[str]) -> bytes:
         """Run passes by their LLVM 3.5 names."""
+        actions = list(single_passes(actions))
         for action in actions:
             if not re.fullmatch(r"O[123sz]|[a-z][a-z\d-]+", action):
                 raise InputError(f"LegUp cannot run {action!r}. Name a pass of LLVM 3.5, without parameters.")

@@ -25,7 +25,7 @@ _ENTITY_OF[list(OPCODES.values())] = range(len(OPCODES))
 
 _EDGE = np.dtype([("user", np.int64), ("definition", np.int64), ("weight", np.float64)])
 _TOLERANCE, _MAX_ROUNDS = 1e-6, 100
-_MAX_DEFINITIONS = 4  # at full weight, in a function whose system has no bounded solution
+_MAX_DEFINITIONS = 4  # at full weight
 
 
 def entity_weights(ir: IR, follows_flow: bool) -> Array:
@@ -87,9 +87,8 @@ def _weigh(
             if count > len(links):
                 return count
             count = _collect_edges(ir, first, function.end, links[:count], is_reached, edges)
-            if not _solve(edges[:count], first, function.end, times, work[2]):
-                _damp(edges[:count], first, function.end, work[2])
-                _solve(edges[:count], first, function.end, times, work[2])
+            _damp(edges[:count], first, function.end, work[2])
+            _solve(edges[:count], first, function.end, times, work[2])
         for entity in range(len(row)):
             row[entity] = 0
         for index in range(first, function.end):
@@ -121,10 +120,8 @@ def _add_edge(edges: Array, count: int, user: int, definition: int) -> int:
 
 
 @jit
-def _solve(edges: Array, first: int, end: int, times: Array, following: Array) -> bool:
-    """Iterate w = 1 + 0.2 A'w. Returns whether it settled."""
-    for index in range(first, end):
-        times[index] = 1
+def _solve(edges: Array, first: int, end: int, times: Array, following: Array) -> None:
+    """Iterate w = 1 + 0.2 A'w."""
     for _ in range(_MAX_ROUNDS):
         for index in range(first, end):
             following[index] = 1
@@ -135,13 +132,12 @@ def _solve(edges: Array, first: int, end: int, times: Array, following: Array) -
             has_settled &= following[index] <= times[index] * (1 + _TOLERANCE)
             times[index] = following[index]
         if has_settled:
-            return True
-    return False
+            return
 
 
 @jit
 def _damp(edges: Array, first: int, end: int, definitions: Array) -> None:
-    """Make an instruction's definitions share less than a weight of 1, so that the system must settle."""
+    """Make an instruction's definitions share less than a weight of 1, or vectors would grow exponentially."""
     for index in range(first, end):
         definitions[index] = 0
     for edge in edges:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from hls_service.errors import InputError
 
@@ -47,8 +47,16 @@ def llvm_text(action: str) -> str:
 
 def as_one_action(text: str) -> str:
     """Several passes in one action are bracketed, so that a list of actions can be split again."""
-    parts = split_actions(text)
-    return parts[0] if len(parts) == 1 else f"module({pipeline(parts)})"
+    if not (parts := split_actions(text)):
+        raise InputError(f"the action {text!r} names no pass.")
+    return parts[0] if len(parts) == 1 else f"module({','.join(parts)})"
+
+
+def single_passes(actions: Iterable[str]) -> Iterator[str]:
+    """With what `as_one_action` has bracketed taken apart again."""
+    for action in actions:
+        is_group = action.startswith("module(") and action.endswith(")")
+        yield from split_actions(action[len("module(") : -1]) if is_group else [action]
 
 
 def pipeline(actions: Iterable[str]) -> str:
@@ -57,7 +65,7 @@ def pipeline(actions: Iterable[str]) -> str:
     An analysis that survives a pass can differ in order from a fresh one, so each action starts with
     none. That also keeps LLVM from interleaving neighbouring function or loop passes.
     """
-    return ",".join(map(_isolated, actions))
+    return ",".join(map(_isolated, single_passes(actions)))
 
 
 def _isolated(action: str) -> str:

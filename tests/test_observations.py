@@ -16,7 +16,8 @@ from hls_gym import InputError
 from hls_gym.embeddings.vocabulary import shipped_vocabulary
 from hls_service.llvm.features import autophase, instruction_counts
 from hls_service.llvm.module import Context
-from hls_service.llvm.names import ENTITIES
+from hls_service.llvm.names import AUTOPHASE_FEATURES, ENTITIES, INSTCOUNT_FEATURES
+from hls_service.llvm.toolchain import find_toolchain
 from hls_service.llvm.walk import walk
 
 RECORDED = zipfile.ZipFile(Path(__file__).parent / "data" / "compiler-gym-features.zip")
@@ -24,17 +25,25 @@ FEATURES = json.loads(RECORDED.read("features.json"))
 VECTORS = dict(zip(ENTITIES, shipped_vocabulary().vectors.astype(float), strict=True))
 
 
+def comparable(names, figures):
+    """LLVM 22 changes old IR as it reads it: lifetime markers are declared anew, without their size."""
+    changed = {"const64Bit", "numConstOnes", "TotalFuncs", "TotalFuncsCount"} if find_toolchain().version >= 22 else ()
+    return {name: figure for name, figure in zip(names, figures, strict=True) if name not in changed}
+
+
 @pytest.mark.parametrize("name", FEATURES)
 def test_counts_equal_compiler_gyms_on_llvm_10_ir(name):
     with Context() as context:
         ir = walk(context.parse(RECORDED.read(name)))
-        assert [autophase(ir).tolist(), instruction_counts(ir).tolist()] == FEATURES[name]
+        found = [*autophase(ir), *instruction_counts(ir)]
+    names = [*AUTOPHASE_FEATURES, *INSTCOUNT_FEATURES]
+    assert comparable(names, found) == comparable(names, [*FEATURES[name][0], *FEATURES[name][1]])
 
 
 def test_every_kernel_is_recorded_and_the_environment_agrees(make, write):
     assert {name.rpartition("-")[0] for name in FEATURES} >= {Path(uri).name for uri in KERNELS.benchmark_uris()}
     observation, _ = make(observation_space="Autophase").reset(write(RECORDED.read("heap-O0.bc"), "heap.bc"))
-    assert observation.tolist() == FEATURES["heap-O0.bc"][0]
+    assert comparable(AUTOPHASE_FEATURES, observation) == comparable(AUTOPHASE_FEATURES, FEATURES["heap-O0.bc"][0])
 
 
 def test_the_forms_of_the_counts_agree(make):

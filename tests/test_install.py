@@ -48,5 +48,9 @@ def test_a_wheel_and_a_git_url_install_the_same_working_package(repository, tmp_
     )
     assert first.stderr.count("compiling") == 1
     assert json.loads(first.stdout)["cycles"] <= json.loads(first.stdout)["cycles_o3"]
+    # In the clone's root, Python finds the sources before the installed package.
+    run(scripts / "python", "-c", "import hls_gym.benchmarks as b; b.find_benchmark('kernels-v0/fir')", cwd=repository)
+    observe = "import gymnasium; gymnasium.make('hls_gym:hls-legup-v0', observation_space='Ir2Vec').reset()"
+    run(scripts / "python", "-c", observe, **options)
     for program in ("kernels-v0/fir", *(repository / "tests" / "programs").iterdir()):
         assert run(scripts / "hls-gym", "cycles", program, **options).stderr == ""

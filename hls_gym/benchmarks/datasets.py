@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +20,8 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 SCHEMES = (SCHEME, CsmithDataset.scheme)
-_DATA = Path(str(resources.files("hls_gym.data")))
+_PACKAGE = Path(__file__).parents[1]
+_DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.with_name("datasets")  # in a checkout
 _SUITES = _DATA / "suites.json"
 _MAX_NAME_BYTES = 80  # even if every byte is escaped, it fits a folder's name
 

@@ -6,6 +6,7 @@ run back to back with no time to prepare between them.
 """
 
 import random
+import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -20,6 +21,7 @@ from hls_service.llvm.module import Context, Module
 from hls_service.llvm.passes import AUTOPHASE_PASSES, llvm_text
 
 EPISODES = 100
+BARE_LIMIT_SECONDS = 5
 
 
 def play(env: gymnasium.Env, actions: list[int]) -> None:
@@ -42,7 +44,10 @@ def bare_module(bitcode: bytes) -> Module:
 def bare_seconds(bitcode: bytes, actions: list[int]) -> float:
     pipeline = ",".join(["no-op-module", *(llvm_text(AUTOPHASE_PASSES[action]) for action in actions)])
     with bare_module(bitcode).clone() as copy:
-        return seconds(copy.run, pipeline)
+        signal.alarm(BARE_LIMIT_SECONDS)  # which ends this process
+        taken = seconds(copy.run, pipeline)
+        signal.alarm(0)
+    return taken
 
 
 def measure(benchmark: Benchmark, choose: random.Random) -> list[float]:
@@ -59,7 +64,7 @@ def measure(benchmark: Benchmark, choose: random.Random) -> list[float]:
                 actions = choose.choices(range(45), k=45)
                 try:
                     batch.append((actions, llvm.submit(bare_seconds, bitcode, actions).result()))
-                except BrokenProcessPool:  # stale analyses crash bare LLVM on some orders
+                except BrokenProcessPool:  # stale analyses crash or hang bare LLVM on some orders, which are left out
                     llvm = ProcessPoolExecutor(1)
             new, repeated = ([seconds(play, env, actions) for actions, _ in batch] for _ in range(2))
             rows += zip((bare for _, bare in batch), new, repeated, strict=True)

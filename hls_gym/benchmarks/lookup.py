@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from hls_gym.benchmarks.benchmark import Benchmark, PathLike, benchmark_from_file_uri, make_benchmark
+from hls_gym.benchmarks.benchmark import Benchmark, PathLike, make_benchmark
 from hls_gym.benchmarks.csmith import SEEDS
 from hls_gym.benchmarks.dataset import Dataset
 from hls_gym.benchmarks.datasets import SCHEMES, Datasets
@@ -28,9 +28,7 @@ def find_benchmark(name: BenchmarkLike) -> Benchmark:
         if not os.path.exists(name):
             raise InputError(f"{name}: no such file. A bundled benchmark is named like kernels-v0/fir.")
         return make_benchmark(name)
-    if name.startswith("file://"):
-        return benchmark_from_file_uri(name)
-    if "://" in name and not name.startswith(SCHEMES):
+    if "://" in name and not name.startswith((*SCHEMES, "file://")):
         raise InputError(f"{name}: a benchmark's URI starts with {', '.join(SCHEMES)} or file://.")
     return Datasets().benchmark(name)
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -10,14 +9,8 @@ import click
 from hls_gym.benchmarks import Dataset, Datasets
 from hls_gym.benchmarks.dataset import FolderDataset, command
 from hls_gym.benchmarks.stored import StoredDataset
-from hls_gym.cli.options import json_option
+from hls_gym.cli.options import compiler_options, json_option
 from hls_service.errors import HlsGymError
-
-
-def _compiler_options(function: Callable[..., None]) -> Callable[..., None]:
-    include = click.option("-I", "include_dirs", multiple=True, metavar="DIR", help="Look for headers here.")
-    define = click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
-    return include(define(function))
 
 
 @click.group()
@@ -53,7 +46,7 @@ def list_(name: str | None, as_json: bool) -> None:
 @datasets.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @click.option("--from", "mirror", metavar="PATH_OR_URL", help="Download from this git repository instead.")
-@_compiler_options
+@compiler_options
 def install(
     names: tuple[str, ...], mirror: str | None, include_dirs: tuple[str, ...], defines: tuple[str, ...]
 ) -> None:
@@ -65,7 +58,7 @@ def install(
 @datasets.command()
 @click.argument("name")
 @click.argument("folder")
-@_compiler_options
+@compiler_options
 def add(name: str, folder: str, include_dirs: tuple[str, ...], defines: tuple[str, ...]) -> None:
     """Make a dataset of a copy of your own folder. Run it again after you edit the folder."""
     _print_outcome(Datasets().add(name, folder, include_dirs, defines))

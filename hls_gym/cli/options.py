@@ -14,12 +14,18 @@ from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
+def compiler_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds -I and -D."""
+    include = click.option("-I", "include_dirs", multiple=True, metavar="DIR", help="Look for headers here.")
+    define = click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+    return include(define(command))
+
+
 def program_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds FILE..., -I, -D, --clock-ns and --backend. The first three reach the command as `source`."""
 
     @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-    @click.option("-I", "include_dirs", multiple=True, metavar="DIR", help="Look for headers here.")
-    @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+    @compiler_options
     @click.option("--clock-ns", default=DEFAULT_CLOCK_NS, show_default=True, help="The clock period.")
     @click.option(
         "--backend", default=DEFAULT_BACKEND, type=click.Choice(list(BACKENDS)), help="legup needs LEGUP_PATH."

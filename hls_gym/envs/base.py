@@ -202,7 +202,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     def reward_space(self, name: str) -> None:
         self._score = look_up(self.REWARDS, name, "reward")
         self._reward_name = name
-        if self._is_reset and not self._is_over and self._score_paid:
+        if self.in_episode and self._score_paid:
             self._score_paid = self.episode_reward = self._score(self)
 
     @property

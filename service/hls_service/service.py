@@ -29,6 +29,7 @@ class Service:
         self._lock = threading.RLock()
         self._workers: dict[WorkerProcess, dict[str, float]] = {}  # how long each took to load each program
         self._idle: list[WorkerProcess] = []
+        self._of_thread = threading.local()
 
     def start(self, workers: int = 1) -> None:
         """Start workers ahead of need, so that they get ready while the caller does something else."""
@@ -65,7 +66,7 @@ class Service:
     def _ask(self, program: Program, request: tuple[Any, ...], timeout: float | None, retry: bool = True) -> Any:
         """The answer, or the error that the same request would meet again."""
         with self._lock:
-            worker = self._idle.pop() if self._idle else self._new_worker()
+            worker = self._take_worker()
             load_times = self._workers[worker]
         try:
             return _request(worker, load_times, program, request, timeout)
@@ -77,6 +78,15 @@ class Service:
         finally:
             self._give_back(worker)
         return self._ask(program, request, timeout, retry=False)
+
+    def _take_worker(self) -> WorkerProcess:
+        """A thread gets the one that it had last, if it can, because that one holds the states of its episode."""
+        last = getattr(self._of_thread, "worker", None)
+        if last in self._idle:
+            self._idle.remove(last)
+        else:
+            last = self._of_thread.worker = self._idle.pop() if self._idle else self._new_worker()
+        return last
 
     def _new_worker(self) -> WorkerProcess:
         worker = WorkerProcess()
@@ -99,6 +109,10 @@ class Service:
             worker.kill()
         for worker in idle:
             worker.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers cannot travel. In another process, that one's shared service stands in."""
+        return _shared, ()
 
     def __enter__(self) -> Service:
         return self
@@ -149,6 +163,10 @@ class SharedService(Service):
             self._users -= 1
             if self._users == 0:
                 self.close()
+
+
+def _shared() -> SharedService:
+    return SHARED
 
 
 SHARED = SharedService()

@@ -16,6 +16,7 @@ from hls_service.hls.synthesisable import located
 from hls_service.llvm.module import Module
 from hls_service.llvm.observe import changes_module, observe_module
 from hls_service.llvm.states import Actions, States, check_actions
+from hls_service.llvm.transitions import Transitions
 
 MAX_OPERATIONS = 2_000_000_000
 MAX_SIZE = 2_000_000  # instructions and constants
@@ -29,6 +30,7 @@ class Evaluator:
         self._clock_ns = program.clock_ns
         self._states: States | None = None
         self._runs: OrderedDict[bytes, Run] = OrderedDict()
+        self._transitions = Transitions()
         self._max_size, self._fuel = MAX_SIZE, MAX_OPERATIONS
         self._expected: Run | None = None
         try:
@@ -84,6 +86,18 @@ class Evaluator:
         check_actions(actions, states.original)
         if name == "Parse":
             return True
+        if name != "Cost" or checkpoint:
+            return self._observe(name, actions, checkpoint, is_last)
+        if is_last:
+            self._transitions.note_episode(actions)
+        actions, node = self._transitions.follow(states, actions)
+        if node is None:
+            return self._observe(name, actions, 0, is_last)
+        node.cost = node.cost or self._observe(name, actions, 0, is_last)
+        return node.cost
+
+    def _observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
+        states = self.states
         module = states.take_named() if name == "Report" and not actions else states.take(actions, checkpoint)
         try:
             if not changes_module(name) or (name in ("Cost", "Report") and (is_last or not actions)):

@@ -13,31 +13,55 @@ from hls_service.llvm.module import Module
 from hls_service.llvm.pointer_map import MISSING, insert, lookup, pointer_map
 from hls_service.llvm.walk import ValueKind
 
-# A use of `value` in the original, and the operand of the clone that matches it.
-_USE = table("value", "user", "position", "done", "later")
+# A use of `value` in the original, and the operand of the clone that matches it. `ordinal` counts all operands.
+_USE = table("value", "user", "position", "ordinal", "is_first", "later")
+_UNLINKED = MISSING - 1
 
 
 def exact_clone(module: Module) -> Module:
     clone = module.clone()
-    room = 2 * module.size
-    while not _restore_use_order(module.ref, clone.ref, np.empty(room, _USE), pointer_map(room)):
-        room *= 3
+    _restore_order(_linked_uses(module, clone))
     return clone
 
 
+def use_order(module: Module) -> bytes:
+    """Equal for two modules with the same text if their uses are in the same order too."""
+    uses = _linked_uses(module, module)
+    chained = uses["later"] != MISSING
+    return uses["ordinal"][chained].tobytes() + uses["ordinal"][uses["later"][chained]].tobytes()
+
+
+def _linked_uses(module: Module, twin: Module) -> Array:
+    room = 2 * module.size
+    while (count := _link_uses(module.ref, twin.ref, uses := np.empty(room, _USE), pointer_map(room))) < 0:
+        room *= 3
+    module.size = max(module.size, count // 2 + 1)
+    return uses[:count]
+
+
 @entry
-def _restore_use_order(original: int, clone: int, uses: Array, numbers: Array) -> bool:
+def _link_uses(original: int, clone: int, uses: Array, numbers: Array) -> int:
     count = _match_uses(original, clone, uses, numbers)
     for number in range(count):
-        if not uses[number].done:
-            _reorder(uses[number].value, uses, numbers)
-    return count >= 0
+        if uses[number].later == _UNLINKED:
+            _link(uses[number].value, uses, numbers)
+    return count
+
+
+@entry
+def _restore_order(uses: Array) -> None:
+    for first in range(len(uses)):
+        number = first if uses[first].is_first else MISSING
+        while number != MISSING:
+            twin = uses[number]
+            capi.SetOperand(twin.user, twin.position, capi.GetOperand(twin.user, twin.position))
+            number = twin.later
 
 
 @jit
 def _match_uses(original: int, clone: int, uses: Array, numbers: Array) -> int:
     """Walk the twins side by side. Returns the number of uses, or -1 if there is no room for them."""
-    count = 0
+    count = ordinal = 0
     function, twin_function = capi.GetFirstFunction(original), capi.GetFirstFunction(clone)
     while function:
         block, twin_block = capi.GetFirstBasicBlock(function), capi.GetFirstBasicBlock(twin_function)
@@ -46,11 +70,13 @@ def _match_uses(original: int, clone: int, uses: Array, numbers: Array) -> int:
             while user:
                 for position in range(capi.GetNumOperands(user)):
                     value = capi.GetOperand(user, position)
+                    ordinal += 1
                     if _has_ordered_uses(value):
                         if count == len(uses):
                             return -1
                         use = uses[count]
-                        use.value, use.user, use.position, use.done = value, twin, position, False
+                        use.value, use.user, use.position = value, twin, position
+                        use.ordinal, use.is_first, use.later = ordinal, False, _UNLINKED
                         insert(numbers, capi.GetOperandUse(user, position), count)
                         count += 1
                 user, twin = capi.GetNextInstruction(user), capi.GetNextInstruction(twin)
@@ -69,7 +95,8 @@ def _has_ordered_uses(value: int) -> bool:
 
 
 @jit
-def _reorder(value: int, uses: Array, numbers: Array) -> None:
+def _link(value: int, uses: Array, numbers: Array) -> None:
+    """Chains a value's uses in the order in which they were made."""
     last = MISSING
     use = capi.GetFirstUse(value)
     while use:
@@ -77,7 +104,4 @@ def _reorder(value: int, uses: Array, numbers: Array) -> None:
         if number != MISSING:
             uses[number].later, last = last, number
         use = capi.GetNextUse(use)
-    while last != MISSING:
-        twin = uses[last]
-        capi.SetOperand(twin.user, twin.position, capi.GetOperand(twin.user, twin.position))
-        twin.done, last = True, twin.later
+    uses[last].is_first = True

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
 
 from hls_service.errors import InputError
 from hls_service.hls.program import Source
+from hls_service.worker import Program
 
 PathLike = str | os.PathLike[str]
 
@@ -18,6 +19,7 @@ class Benchmark:
 
     uri: str
     source: Source
+    compiled: Program | None = field(default=None, repr=False)  # with this it runs where its files are not
 
     def __str__(self) -> str:
         return self.uri

@@ -23,6 +23,7 @@ from hls_gym.compiler_gym.spaces import commandline_space
 from hls_gym.compiler_gym.validation import validate
 from hls_gym.compiler_gym.views import Observations, Rewards, ScoreReward
 from hls_gym.envs.base import PassEnv
+from hls_gym.envs.strategy import find_strategy
 from hls_service.errors import EvaluationError, InputError
 
 UNCHANGED = OptionalArgumentValue.UNCHANGED
@@ -55,15 +56,19 @@ class CompilerGymEnv(CompilerEnv):
         observation_space: str | ObservationSpaceSpec | None = None,
         reward_space: str | Reward | None = None,
         action_space: str | None = None,
-        episode_length: int | None = None,
         connection_settings: object = None,  # CompilerGym's commands pass these, and there is no connection
         **settings: Any,
     ) -> None:
-        if "reward_every" in settings:
+        if settings.keys() & {"reward_every", "rewards_per_episode"}:
             raise InputError("a CompilerGym environment pays on every step. For `reward_every`, use `gymnasium.make`.")
+        if "strategy" not in settings:  # CompilerGym's episodes have no end
+            settings.setdefault("episode_length", None)
+        elif observation_space is None and isinstance(
+            name := find_strategy(settings["strategy"]).observation_space, str
+        ):
+            observation_space = name
         self.pass_env = ours = make_pass_env(
             benchmark=None if benchmark is None else find_benchmark(benchmark).ours,
-            episode_length=episode_length,
             # With these two, its steps run no pass. Only what our caller asks for is computed.
             observation_space="ActionHistogram",
             reward_every=sys.maxsize,
@@ -72,7 +77,7 @@ class CompilerGymEnv(CompilerEnv):
         self._benchmark = benchmark if isinstance(benchmark, Benchmark) else Benchmark(ours.benchmark)
         self._next_benchmark: Benchmark | None = None
         self.datasets = Collection(ours.datasets)
-        self.action_spaces = [commandline_space(ours.action_space)]
+        self.action_spaces = [commandline_space(ours.choices)]
         self.observation = Observations(ours)
         self.reward = Rewards((ScoreReward(name, score) for name, score in ours.REWARDS.items()), self.observation)
         self.action_space, self.observation_space, self.reward_space = action_space, observation_space, reward_space

@@ -11,13 +11,15 @@ from typing import Any, ClassVar, TypeVar
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import MultiDiscrete
 
 from hls_gym.benchmarks import Benchmark, BenchmarkLike, Datasets, find_benchmark, find_benchmarks, make_benchmark
 from hls_gym.benchmarks.benchmark import PathLike
 from hls_gym.embeddings.vocabulary import Vocabulary, load_vocabulary, shipped_vocabulary
 from hls_gym.envs.info import StepInfo
-from hls_gym.envs.spaces import PassSpace
+from hls_gym.envs.spaces import STOP, PassSpace
 from hls_gym.envs.state import EnvState, ValidationResult
+from hls_gym.envs.strategy import Strategy, StrategyLike, find_strategy
 from hls_gym.envs.views import Observation, ObservationView, RewardView, Score, combine, look_up
 from hls_service.errors import EvaluationError, HlsGymError, InputError
 from hls_service.session import Session
@@ -30,56 +32,70 @@ StepResult = tuple[Any, Any, bool, bool, dict[str, Any]]
 class PassEnv(gymnasium.Env[Any, Any], ABC):
     """An action appends a pass. Passes run only when an observation or a reward needs their result.
 
-    A subclass names its observations and rewards, and says how a benchmark becomes a program. For CompilerGym's
-    adapter it must offer `ActionHistogram`, and pass on `episode_length` and `reward_every`.
+    A subclass names its observations, rewards and base strategy, and says how a benchmark becomes a program. For
+    CompilerGym's adapter it must offer `ActionHistogram`.
     """
 
     OBSERVATIONS: ClassVar[Mapping[str, Observation]]
     REWARDS: ClassVar[Mapping[str, Score]]
     DEFAULT_BENCHMARK: ClassVar[str]
+    BASE_STRATEGY: ClassVar[Strategy]
+    BASELINE: ClassVar[str]  # the action that is the compiler's own pipeline
+    COST: ClassVar[str]  # the observation that a better order lowers
+    BASELINE_COST: ClassVar[str]  # and that after the baseline
+    FEATURES: ClassVar[str]  # the observation whose counts tell programs apart
+    TRAINING_REWARD: ClassVar[str]  # the one that agents learn best from
+    RANKING_REWARD: ClassVar[str]  # the leaderboard's, which is 1 for the baseline
 
     datasets = Datasets()
     make_benchmark = staticmethod(make_benchmark)
-    action_space: PassSpace
 
     def __init__(
         self,
         passes: Sequence[str],
-        observation_space: str | Sequence[str],
         reward_space: str,
+        strategy: StrategyLike = "base",
         benchmark: BenchmarkLike | None = None,
         benchmarks: BenchmarkLike | Iterable[BenchmarkLike] | None = None,
-        episode_length: int | None = None,
-        reward_every: int | None = None,
         timeout: float | None = None,
         vocabulary: PathLike | None = None,
         render_mode: None = None,
+        **strategy_settings: Any,
     ) -> None:
         if benchmark is not None and benchmarks is not None:
             raise InputError("give `benchmark` or `benchmarks`, not both.")
         if not passes:
             raise InputError("`passes` is empty.")
-        for name, number in (("episode_length", episode_length), ("reward_every", reward_every)):
-            if number is not None and (not isinstance(number, int | np.integer) or number < 1):
-                raise InputError(f"`{name}` must be a positive whole number or None, not {number!r}.")
         if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
             raise InputError(f"`timeout` must be a positive number of seconds, not {timeout!r}.")
         self._vocabulary = load_vocabulary(vocabulary) if vocabulary else None
-        self.episode_length = episode_length
-        self.reward_every = reward_every or episode_length or 1
-        self.action_space = PassSpace(passes)
+        self.passes = PassSpace(passes)
+        self._follow((self.BASE_STRATEGY | find_strategy(strategy)).changed(**strategy_settings))
         self.actions: list[int] = []
         self.histogram = np.zeros(len(passes), np.float32)
         self.episode_reward = 0.0
+        self.evaluations = 0  # how often this episode's reward has been measured
         self.scores_read: dict[str, float] = {}
         self._pool = find_benchmarks(benchmarks) if benchmarks is not None else []
         self._benchmark = self._pool[0] if self._pool else find_benchmark(benchmark or self.DEFAULT_BENCHMARK)
         self._next_benchmark: Benchmark | None = None
         self._is_reset = self._is_over = self._is_closed = False
         self._score_paid = self._started = 0.0
-        self.observation_space = observation_space
+        self.observation_space = self.strategy.observation_space or ()
         self.reward_space = reward_space
         self.session = Session(timeout)
+
+    def _follow(self, strategy: Strategy) -> None:
+        self.strategy = strategy
+        self.passes_per_step = width = strategy.passes_per_step or 1
+        self.episode_length = length = strategy.episode_length and width * math.ceil(strategy.episode_length / width)
+        if not length and (strategy.rewards_per_episode or (strategy.append_baseline and not strategy.stop_action)):
+            raise InputError("`rewards_per_episode` and `append_baseline` need an `episode_length`.")
+        self.reward_every = strategy.reward_every or math.ceil((length or 1) / (strategy.rewards_per_episode or 1))
+        # The number of the stop action, which follows the passes.
+        self.stop = len(self.passes.names) if strategy.stop_action else None
+        self.choices = PassSpace([*self.passes.names, STOP]) if strategy.stop_action else self.passes
+        self.action_space: Any = self.choices if width == 1 else MultiDiscrete([int(self.choices.n)] * width)
 
     @abstractmethod
     def _compile(self, benchmark: Benchmark) -> Program:
@@ -88,6 +104,11 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     @property
     @abstractmethod
     def compiler_version(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def conditions(self) -> dict[str, Any]:
+        """The versions and settings that decide a cost, for stored results to name."""
 
     @abstractmethod
     def commandline(self) -> str:
@@ -112,19 +133,24 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             chosen = self._pool[int(self.np_random.integers(len(self._pool)))]
         if self._is_closed:
             self.session, self._is_closed = Session(self.session.timeout), False
-        self._next_benchmark = None
+        self._next_benchmark, chosen = None, chosen or self._benchmark
         self.session.prepare()
-        self.session.restart(self._compile(chosen or self._benchmark))
-        self._benchmark = chosen or self._benchmark
-        self.actions, self.scores_read = [], {}
+        self.session.restart(chosen.compiled or self._compile(chosen))
+        self._benchmark = chosen
+        self.actions, self.scores_read, self.evaluations = [], {}, 0
         self.histogram.fill(0)
         self.episode_reward = self._score_paid = 0.0
         self._is_reset, self._is_over, self._started = True, False, time.perf_counter()
         return self._observe(), {"benchmark": self._benchmark.uri}
 
     def step(self, action: Any, **extras: Any) -> StepResult:
-        """Append one pass. `extras` are those of `multistep`."""
-        return self.multistep((action,), **extras)
+        """Append one pass, or one tuple of them. `extras` are those of `multistep`."""
+        if self.passes_per_step == 1:
+            return self.multistep((action,), **extras)
+        passes = action.tolist() if isinstance(action, np.ndarray) else action
+        if not isinstance(passes, list | tuple) or len(passes) != self.passes_per_step:
+            raise InputError(f"an action is a tuple of {self.passes_per_step} passes, not {action!r}.")
+        return self.multistep(passes, **extras)
 
     def close(self) -> None:
         self.session.close()
@@ -160,15 +186,16 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         for name in reward_spaces or ():
             look_up(self.REWARDS, name, "reward")
         session, before = self.session, self.session.actions
-        self._append(actions)
+        self._is_over = self._append(actions) or len(self.actions) == self.episode_length
+        if self._is_over and self.strategy.append_baseline:
+            session.apply((self.BASELINE,))
         info = StepInfo()
         info.step = (session, session.program, before, session.actions)
-        steps = len(self.actions)
-        self._is_over = steps == self.episode_length
         reward = 0.0
         try:
             observation = self._observe()
-            if self._is_over or steps // self.reward_every > len(before) // self.reward_every:
+            if self._is_over or len(self.actions) // self.reward_every > len(before) // self.reward_every:
+                self.evaluations += 1
                 score = self._score(self)
                 reward, self._score_paid = score - self._score_paid, score
             if observation_spaces is not None:
@@ -240,8 +267,14 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         actions = self.commandline_to_actions(state.commandline)
         self.reset(state.benchmark)
         for action in actions:
-            if "error_type" in (info := self.step(action)[-1]):
-                raise EvaluationError(info["error_details"])
+            self._replay(action)
+        # A command line does not show a stop, but the reward that the stop was paid does.
+        if self.stop is not None and self.in_episode and state.reward not in (None, self.episode_reward):
+            self._replay(self.stop)
+
+    def _replay(self, action: int) -> None:
+        if "error_type" in (info := self.multistep((action,))[-1]):
+            raise EvaluationError(info["error_details"])
 
     def validate(self, state: EnvState | None = None) -> ValidationResult:
         """Replay a state (by default our own) aside, and check the program's output and the reward."""
@@ -253,7 +286,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             except HlsGymError as error:
                 return ValidationResult(state, (str(error),))
             except gymnasium.error.ResetNeeded:
-                return ValidationResult(state, (f"an episode has only {self.episode_length} steps.",))
+                return ValidationResult(state, (f"an episode has only {self.episode_length} passes.",))
         if state.reward is None or math.isclose(state.reward, replay.episode_reward, rel_tol=1e-6, abs_tol=1e-9):
             return ValidationResult(state)
         return ValidationResult(state, (f"the reward is {replay.episode_reward}, not {state.reward}.",))
@@ -278,25 +311,41 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         """IR2Vec's."""
         return self._vocabulary or shipped_vocabulary()
 
-    def _append(self, actions: Iterable[Any]) -> None:
-        names = self.action_space.names
+    def spelled_passes(self) -> list[str]:
+        """The passes so far by name, with the baseline once it has been appended."""
+        appended = self.session.actions[len(self.actions) :]
+        return [*(self.passes.spellings[action] for action in self.actions), *appended]
+
+    def passes_to_actions(self, names: Sequence[str]) -> list[int]:
+        """The reverse of `spelled_passes`."""
+        if not (self.strategy.append_baseline and list(names[-1:]) == [self.BASELINE]):
+            return [self.passes[name] for name in names]
+        has_stopped = self.stop is not None and len(names) - 1 != self.episode_length
+        return [*(self.passes[name] for name in names[:-1]), *([len(self.histogram)] if has_stopped else [])]
+
+    def _append(self, actions: Iterable[Any]) -> bool:
+        """Whether a stop was among them. What follows it is dropped."""
+        names = self.passes.names
         numbers = [
             action if type(action) is int and 0 <= action < len(names) else self._number(action) for action in actions
         ]
+        if has_stopped := self.stop in numbers:
+            del numbers[numbers.index(len(names)) :]
         if self.episode_length and len(self.actions) + len(numbers) > self.episode_length:
-            raise InputError(f"an episode has only {self.episode_length} steps. Raise `episode_length`.")
+            raise InputError(f"an episode has only {self.episode_length} passes. Raise `episode_length`.")
         for number in numbers:
             self.histogram[number] += 1
             self.session.apply((names[number],))
         self.actions += numbers
+        return has_stopped
 
     def _number(self, action: Any) -> int:
         try:
-            number = self.action_space[action] if isinstance(action, str) else operator.index(action)
+            number = self.choices[action] if isinstance(action, str) else operator.index(action)
         except TypeError:
             number = -1
-        if not 0 <= number < len(self.histogram):
-            raise InputError(f"an action is a number from 0 to {len(self.histogram) - 1}, not {action!r}.")
+        if not 0 <= number < len(self.choices.names):
+            raise InputError(f"an action is a number from 0 to {len(self.choices.names) - 1}, not {action!r}.")
         return number
 
     def _observe(self) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shlex
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,11 +17,12 @@ from hls_gym.benchmarks.benchmark import PathLike
 from hls_gym.envs.base import PassEnv
 from hls_gym.envs.ir_observations import IR_OBSERVATIONS
 from hls_gym.envs.spaces import MappingSpace, count_space
+from hls_gym.envs.strategy import Strategy
 from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import InputError
 from hls_service.hls.program import DEFAULT_CLOCK_NS, CompiledSource, Source, check_clock
-from hls_service.hls.results import Area
+from hls_service.hls.results import TIMING_MODEL_VERSION, Area
 from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, as_one_action, split_actions
 from hls_service.llvm.toolchain import find_toolchain
 
@@ -41,6 +43,10 @@ def _cycles_saved(env: HlsEnv) -> float:
 
 def _share_saved(env: HlsEnv) -> float:
     return _cycles_saved(env) / _cycles_after(env)
+
+
+def _log_of_speed_up(env: HlsEnv) -> float:
+    return math.log(_cycles_after(env) / _cycles(env))
 
 
 def _share_of_o3(env: HlsEnv) -> float:
@@ -104,17 +110,20 @@ class HlsEnv(PassEnv):
     REWARDS: ClassVar[dict[str, Score]] = {
         "Cycles": _cycles_saved,
         "CyclesNorm": _share_saved,
+        "CyclesLog": _log_of_speed_up,
         "CyclesO3": _share_of_o3,
     }
     DEFAULT_BENCHMARK = "benchmark://kernels-v0/fir"
+    BASE_STRATEGY = Strategy(observation_space="ActionHistogram", episode_length=45)
+    BASELINE = "O3"
+    COST, BASELINE_COST, FEATURES = "Cycles", "CyclesO3", "Autophase"
+    TRAINING_REWARD, RANKING_REWARD = "CyclesLog", "CyclesO3"
 
     def __init__(
         self,
         *,
         passes: str | Sequence[str] = AUTOPHASE_PASSES,
-        observation_space: str | Sequence[str] = "ActionHistogram",
         reward_space: str = "CyclesNorm",
-        episode_length: int | None = 45,
         clock_ns: float = DEFAULT_CLOCK_NS,
         backend: str = DEFAULT_BACKEND,
         **settings: Any,
@@ -125,7 +134,7 @@ class HlsEnv(PassEnv):
             raise InputError(f"`passes` must be the names of passes, not {passes!r}.")
         names = split_actions(passes) if isinstance(passes, str) else list(map(as_one_action, passes))
         self._unchecked = tuple(name for name in names if name not in KNOWN_ACTIONS)
-        super().__init__(names, observation_space, reward_space, episode_length=episode_length, **settings)
+        super().__init__(names, reward_space, **settings)
 
     def _compile(self, benchmark: Benchmark) -> CompiledSource:
         latest = _latest_compile(benchmark.source, self.clock_ns, self._installation)
@@ -139,10 +148,14 @@ class HlsEnv(PassEnv):
     def compiler_version(self) -> str:
         return f"LLVM {find_toolchain().version}" if self.backend == DEFAULT_BACKEND else "LegUp 4.0"
 
+    @property
+    def conditions(self) -> dict[str, Any]:
+        return {"compiler": self.compiler_version, "clock_ns": self.clock_ns, "timing_model": TIMING_MODEL_VERSION}
+
     def commandline(self) -> str:
         clock = [] if self.clock_ns == DEFAULT_CLOCK_NS else ["--clock-ns", repr(self.clock_ns)]
         backend = [] if self.backend == DEFAULT_BACKEND else ["--backend", self.backend]
-        passes = " ".join(self.action_space.spellings[action] for action in self.actions)
+        passes = " ".join(self.spelled_passes())
         return shlex.join(["hls-gym", "cycles", self.benchmark.uri, *clock, *backend, "--passes", passes])
 
     def commandline_to_actions(self, commandline: str) -> list[int]:
@@ -153,7 +166,7 @@ class HlsEnv(PassEnv):
                 commandline = words[words.index("--passes") + 1]
             except (ValueError, IndexError):
                 raise InputError(f"cannot find the passes in {commandline!r}.") from None
-        return [self.action_space[name] for name in split_actions(commandline)]
+        return self.passes_to_actions(split_actions(commandline))
 
     def write_ir(self, path: PathLike) -> Path:
         """Write the current IR as text."""

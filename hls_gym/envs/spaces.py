@@ -9,6 +9,8 @@ from gymnasium import spaces
 from hls_service.errors import InputError
 from hls_service.llvm.passes import llvm_text
 
+STOP = "stop"  # the action that ends an episode, where a strategy has it
+
 
 class PassSpace(spaces.Discrete):  # type: ignore[type-arg, unused-ignore]
     """Numbers that index a table of passes.

@@ -10,6 +10,7 @@ Fitness = tuple[float, ...]  # lower is better
 MAX_LENGTH = 80
 _POPULATION = 24
 _CHECKPOINT_SPACING = 4
+_ATTEMPTS = 200
 
 
 class Candidate(NamedTuple):
@@ -24,7 +25,10 @@ class Evolution:
     only on the seed and on what was told, in what order.
     """
 
-    def __init__(self, phrases: dict[Actions, float], starts: Sequence[Actions], seed: int) -> None:
+    def __init__(
+        self, phrases: dict[Actions, float], starts: Sequence[Actions], seed: int, max_length: int = MAX_LENGTH
+    ) -> None:
+        self._max_length = max_length
         self._random = random.Random(seed)
         self._phrases, self._weights = list(phrases), list(phrases.values())
         self._starts = list(reversed(starts))
@@ -41,12 +45,13 @@ class Evolution:
             del self._population[max(self._population)]
 
     def propose(self) -> Candidate:
-        """A list that has not been proposed before."""
-        while True:
+        """A list that has not been proposed before, unless there seem to be no more."""
+        for _ in range(_ATTEMPTS + len(self._starts)):
             candidate = Candidate(self._starts.pop()) if self._starts else self._offspring()
-            if len(candidate.actions) <= MAX_LENGTH and hash(candidate.actions) not in self._proposed:
+            if len(candidate.actions) <= self._max_length and hash(candidate.actions) not in self._proposed:
                 self._proposed.add(hash(candidate.actions))
                 return candidate
+        return Candidate(self._parent())
 
     def _offspring(self) -> Candidate:
         parent = self._parent()
@@ -61,7 +66,7 @@ class Evolution:
 
     def _parent(self) -> Actions:
         ranked = sorted(self._population)
-        return self._population[ranked[int(len(ranked) * self._random.random() ** 3)]]
+        return self._population[ranked[int(len(ranked) * self._random.random() ** 3)]] if ranked else ()
 
     def _mutated(self, actions: Actions) -> Actions:
         choose = self._random

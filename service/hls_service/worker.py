@@ -50,12 +50,15 @@ class _Programs:
         self._loaded: OrderedDict[str, Evaluator] = OrderedDict()
 
     def load(self, program: Program) -> float:
-        """Returns how long it took."""
-        start = time.perf_counter()
-        self._loaded[program.key] = program.load()
+        """Returns how long it took, without the loading of our own compiled code that a first program waits for."""
+        from numba.core.event import install_timer
+
+        start, waits = time.perf_counter(), list[float]()
+        with install_timer("numba:compiler_lock", waits.append):
+            self._loaded[program.key] = program.load()
         if len(self._loaded) > _MAX_PROGRAMS:
             self._loaded.popitem(last=False)[1].release()
-        return time.perf_counter() - start
+        return time.perf_counter() - start - sum(waits)
 
     def observe(self, key: str, *request: Any) -> Any:
         """None if the program must be loaded first."""

@@ -35,6 +35,8 @@ perf: test-tools .venv/test
 	$(BIN)/python perf/interpreter.py
 	$(BIN)/python perf/startup.py
 	$(BIN)/python perf/embeddings.py
+	$(BIN)/python perf/training.py
+	$(BIN)/python perf/recommender.py
 
 # PROGRAMS names C files to measure besides the kernels.
 perf-compiler-gym: llvm $(COMPILER_GYM)/installed
@@ -46,7 +48,7 @@ llvm:
 # The 32-bit C library is for the native builds that the interpreter is compared with. gcc-multilib would
 # bring it too, but conflicts with Debian's cross compilers.
 test-tools:
-	@$(APT_INSTALL) clang-19 llvm-19 csmith libcsmith-dev gcc git libc6-dev-i386
+	@$(APT_INSTALL) clang-19 llvm-19 csmith libcsmith-dev gcc git libc6-dev-i386 iproute2 util-linux
 	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev
 
 $(BIN)/pip $(COMPILER_GYM)/bin/pip:

@@ -56,3 +56,20 @@ def busy_workers(pid, count, cpu_seconds):
             return None
 
     return wait_until(find)
+
+
+def made_up_run(means, best, unoptimised=1000, o3=400, uri="test://made-up", features=(1, 2), **settings):
+    """A run with these mean rewards, whose best episode was its first."""
+    from hls_gym.learning.runs import Point, Record, Reference, Run
+
+    return Run(
+        {"strategy": "base", "agent": "ppo", "seed": 0, **settings},
+        {uri: Reference(unoptimised, o3, "", list(features))},
+        [Point(n, 10 * n, 10 * n, 0, n, mean, best) for n, mean in enumerate(means, 1)],
+        [Record(uri, unoptimised - best, [], 1, 0)],
+    )
+
+
+def outcome(run):
+    """All of a run but its timing."""
+    return [point._replace(seconds=0) for point in run.curve], [record._replace(seconds=0) for record in run.records]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hls_gym.benchmarks.dataset import Contents
 from hls_gym.benchmarks.linking import Linker
-from hls_gym.benchmarks.progress import map_on_all_cores, say
 from hls_gym.benchmarks.scan import Scanner
 from hls_gym.benchmarks.tree import file_digest, files_in, is_source
+from hls_gym.progress import map_on_all_cores, say
 from hls_service.hls.program import Source, check_defines
 
 

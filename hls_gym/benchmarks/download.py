@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from hls_gym.benchmarks.progress import progress, say
 from hls_gym.benchmarks.tree import is_source
+from hls_gym.progress import progress, say
 from hls_service.errors import InputError, ToolError
 
 Show = Callable[[int, int], None]

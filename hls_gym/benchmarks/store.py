@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 import platformdirs
 
-from hls_gym.benchmarks.progress import say
+from hls_gym.progress import say
 from hls_service.errors import InputError, ToolError
 
 SETTING = "HLS_GYM_DATA"

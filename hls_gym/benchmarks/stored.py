@@ -11,8 +11,8 @@ from hls_gym.benchmarks import store
 from hls_gym.benchmarks.benchmark import PathLike, as_paths, as_texts
 from hls_gym.benchmarks.dataset import Contents, FolderDataset, command
 from hls_gym.benchmarks.index import FILES, Damaged, Index, read_index
-from hls_gym.benchmarks.progress import progress, say
 from hls_gym.benchmarks.tree import file_digest, files_in, is_source
+from hls_gym.progress import progress, say
 from hls_service.errors import InputError
 from hls_service.llvm.toolchain import find_toolchain
 

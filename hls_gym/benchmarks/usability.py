@@ -10,7 +10,7 @@ from pathlib import Path
 
 import hls_service
 from hls_gym.benchmarks.dataset import Contents
-from hls_gym.benchmarks.progress import map_on_all_cores
+from hls_gym.progress import map_on_all_cores
 from hls_service.cache import build_once, cache_folder, digest
 from hls_service.errors import InputError
 from hls_service.hls.program import Program, Source

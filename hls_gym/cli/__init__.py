@@ -8,6 +8,10 @@ import click
 from hls_gym.cli.cycles import cycles
 from hls_gym.cli.datasets import datasets
 from hls_gym.cli.doctor import doctor
+from hls_gym.cli.leaderboard import leaderboard
+from hls_gym.cli.recommend import recommend
+from hls_gym.cli.study import study
+from hls_gym.cli.train import train
 from hls_gym.cli.tune import tune
 from hls_gym.cli.vocabulary import vocabulary
 from hls_service.errors import HlsGymError
@@ -24,7 +28,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[tune, cycles, datasets, vocabulary, doctor],
+    commands=[tune, cycles, train, study, recommend, leaderboard, datasets, vocabulary, doctor],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hls-gym")

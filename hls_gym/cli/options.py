@@ -1,4 +1,4 @@
-"""The arguments that name a program, for every command that takes one."""
+"""The arguments and options that several commands share."""
 
 import functools
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hls_gym.benchmarks import find_benchmark, is_uri
+from hls_gym.benchmarks import Benchmark, find_benchmark, is_uri, make_benchmark
 from hls_service.backends import BACKENDS, DEFAULT_BACKEND
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
 
@@ -21,15 +21,29 @@ def compiler_options(command: Callable[..., None]) -> Callable[..., None]:
     return include(define(command))
 
 
+def backend_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --clock-ns and --backend."""
+    clock = click.option("--clock-ns", default=DEFAULT_CLOCK_NS, show_default=True, help="The clock period.")
+    kinds = click.Choice(list(BACKENDS))
+    return clock(
+        click.option("--backend", default=DEFAULT_BACKEND, type=kinds, help="legup needs LEGUP_PATH.")(command)
+    )
+
+
+def pool_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds -j and --ray-address."""
+    jobs = click.option("-j", "--jobs", type=int, help="Worker processes.  [default: one a core]")
+    return jobs(
+        click.option("--ray-address", metavar="HOST:PORT", help="Spread the work over this Ray cluster.")(command)
+    )
+
+
 def program_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds FILE..., -I, -D, --clock-ns and --backend. The first three reach the command as `source`."""
 
     @click.argument("files", nargs=-1, required=True, metavar="FILE...")
     @compiler_options
-    @click.option("--clock-ns", default=DEFAULT_CLOCK_NS, show_default=True, help="The clock period.")
-    @click.option(
-        "--backend", default=DEFAULT_BACKEND, type=click.Choice(list(BACKENDS)), help="legup needs LEGUP_PATH."
-    )
+    @backend_options
     @functools.wraps(command)
     def with_source(
         files: tuple[str, ...], include_dirs: tuple[str, ...], defines: tuple[str, ...], **options: Any
@@ -44,3 +58,7 @@ def program_options(command: Callable[..., None]) -> Callable[..., None]:
         command(source=source, **options)
 
     return with_source
+
+
+def benchmark_of(source: Source) -> Benchmark:
+    return make_benchmark(source.files, source.include_dirs, source.defines)

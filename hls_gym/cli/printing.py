@@ -1,6 +1,8 @@
 """Tables and warnings for the terminal."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
@@ -17,6 +19,21 @@ def area_figures(area: Area) -> list[str]:
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
         click.echo(f"warning: {warning}", err=True)
+
+
+def chatter_aside() -> contextlib.AbstractContextManager[object]:
+    """Ray reports a lost node on standard output, where only the result belongs."""
+    return contextlib.redirect_stdout(sys.stderr)
+
+
+@contextlib.contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        with chatter_aside():
+            yield
+    except KeyboardInterrupt:
+        click.echo("Interrupted. The same command resumes from here.", err=True)
+        sys.exit(130)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -1,19 +1,20 @@
 """`hls-gym tune`."""
 
-import contextlib
 import json
 import math
 import signal
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
-from hls_gym.cli.options import json_option, program_options
-from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table, print_warnings
+from hls_gym.cli.options import benchmark_of, json_option, pool_options, program_options
+from hls_gym.cli.printing import AREA_LABELS, area_figures, chatter_aside, print_table, print_warnings
+from hls_gym.progress import status_bar
 from hls_gym.search import results, tuner
 from hls_service.hls.program import Source
+
+_POLICY_ORDERS = 20
 
 
 @click.command()
@@ -22,7 +23,8 @@ from hls_service.hls.program import Source
 @click.option("--evaluations", type=int, help="Try this many pass lists instead. The result is then repeatable.")
 @click.option("--seed", default=0, show_default=True, help="Seed of the search.")
 @click.option("--max-area", default=tuner.DEFAULT_MAX_AREA, show_default=True, help="Most logic area, in times -O3's.")
-@click.option("-j", "--jobs", type=int, help="Worker processes.  [default: one a core]")
+@click.option("--policy", metavar="PATH", help="Apply what `train` saved. With --seconds, search on from there.")
+@pool_options
 @click.option("-o", "--output", metavar="DIR", help="Folder for the results.  [default: a new NAME-tuned]")
 @json_option
 def tune(
@@ -33,7 +35,9 @@ def tune(
     evaluations: int | None,
     seed: int,
     max_area: float,
+    policy: str | None,
     jobs: int | None,
+    ray_address: str | None,
     output: str | None,
     as_json: bool,
 ) -> None:
@@ -44,12 +48,19 @@ def tune(
     stem = source.files[0].stem
     results.check_folder(Path(output) if output else results.unused_folder(stem), source.files)
     interrupts: list[int] = []
-    with _progress_bar() as show:
+
+    def note_interrupt(number: int, _frame: object) -> None:
+        interrupts.append(number)
+
+    with chatter_aside(), status_bar() as show:
+        suggestions = [] if policy is None else _suggestions(policy, source, seed, clock_ns=clock_ns, backend=backend)
+        if suggestions and seconds is None and evaluations is None:
+            evaluations = len(set(map(tuple, suggestions)))
 
         def on_progress(now: tuner.Progress) -> None:
             # From here on there is a result to lose, so Ctrl-C only asks, however often it is pressed.
-            signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
-            show(now)
+            signal.signal(signal.SIGINT, note_interrupt)
+            show(now.done, f"{now.cycles:,} cycles (-O3: {now.cycles_o3:,}), {now.evaluations:,} tried")
 
         result = tuner.tune(
             source,
@@ -60,6 +71,8 @@ def tune(
             clock_ns=clock_ns,
             backend=backend,
             jobs=jobs,
+            ray_address=ray_address,
+            suggestions=suggestions,
             on_progress=on_progress,
             should_stop=lambda: bool(interrupts),
         )
@@ -69,6 +82,7 @@ def tune(
         "backend": backend,
         "clock_ns": clock_ns,
         "seed": seed,
+        "policy": policy,
         "max_area": max_area if max_area < math.inf else None,
     }
     results.write_results(folder, result, settings)
@@ -90,20 +104,7 @@ def _print_result(result: tuner.TuneResult, folder: Path) -> None:
     click.echo(f"Wrote {', '.join(results.FILES)} to {click.format_filename(folder)}")
 
 
-@contextlib.contextmanager
-def _progress_bar() -> Iterator[Callable[[tuner.Progress], None]]:
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+def _suggestions(policy: str, source: Source, seed: int, **env_settings: Any) -> list[list[str]]:
+    from hls_gym.learning.policy import load_policy
 
-    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("starting", total=1)
-
-        def show(now: tuner.Progress) -> None:
-            text = f"{now.cycles:,} cycles (-O3: {now.cycles_o3:,}), {now.evaluations:,} tried"
-            bar.update(task, completed=now.done, description=text)
-
-        yield show
+    return load_policy(policy).orders(benchmark_of(source), _POLICY_ORDERS, seed, **env_settings)

@@ -7,6 +7,7 @@ import click
 
 from hls_gym.benchmarks import find_benchmarks
 from hls_gym.files import write_files
+from hls_gym.progress import tracked
 from hls_service.errors import InputError
 
 MAX_PROGRAMS = 100_000
@@ -23,9 +24,6 @@ def vocabulary(benchmarks: tuple[str, ...], output: str, width: int, seed: int) 
 
     With none, it trains on what the shipped one was: the bundled kernels and 100 Csmith programs.
     """
-    from rich.console import Console
-    from rich.progress import track
-
     from hls_gym.embeddings.training import collect_triples, train
 
     path = Path(output)
@@ -34,7 +32,7 @@ def vocabulary(benchmarks: tuple[str, ...], output: str, width: int, seed: int) 
     programs = find_benchmarks(benchmarks or _SHIPPED_PROGRAMS)
     if len(programs) > MAX_PROGRAMS:
         raise InputError(f"the limit is {MAX_PROGRAMS:,} programs. Of a generator, name the seeds that you want.")
-    counts = collect_triples(track(programs, "reading", console=Console(stderr=True), transient=True), seed)
+    counts = collect_triples(tracked("reading", programs), seed)
     trained, accuracy = train(counts, width, seed)
     write_files({path: trained.to_bytes()})
     click.echo(f"Trained on {counts.sum():,} triples from {len(programs):,} programs.")

@@ -306,6 +306,10 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         """Have several observations made in one walk of the IR, for `ask` to find."""
         self.session.observe_together(names)
 
+    def patience(self) -> float | None:
+        """The seconds that training should wait for an evaluation of this program. None is as long as `step` would."""
+        return None
+
     @property
     def vocabulary(self) -> Vocabulary:
         """IR2Vec's."""

@@ -152,6 +152,12 @@ class HlsEnv(PassEnv):
     def conditions(self) -> dict[str, Any]:
         return {"compiler": self.compiler_version, "clock_ns": self.clock_ns, "timing_model": TIMING_MODEL_VERSION}
 
+    def patience(self) -> float | None:
+        """About a hundred usual episodes. An agent can drift into orders that take longer and gain nothing."""
+        if self.backend != DEFAULT_BACKEND:
+            return None
+        return 2 + self.observation["IrInstructionCount"] / 2000 + self.observation["CyclesO0"] / 5e6
+
     def commandline(self) -> str:
         clock = [] if self.clock_ns == DEFAULT_CLOCK_NS else ["--clock-ns", repr(self.clock_ns)]
         backend = [] if self.backend == DEFAULT_BACKEND else ["--backend", self.backend]

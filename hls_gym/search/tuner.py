@@ -5,14 +5,15 @@ import math
 import os
 import time
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from concurrent.futures import TimeoutError as OutOfTime
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from hls_gym.benchmarks import BenchmarkLike, find_benchmark
-from hls_gym.search.evolution import Actions, Candidate, Evolution, Fitness
+from hls_gym.pools import Pool, open_pool
+from hls_gym.search.evolution import MAX_LENGTH, Actions, Candidate, Evolution, Fitness
 from hls_gym.search.phrases import PHRASES, STARTS
 from hls_gym.search.shorten import shorten
 from hls_service.backends import DEFAULT_BACKEND, find_backend
@@ -63,12 +64,15 @@ def tune(
     clock_ns: float = DEFAULT_CLOCK_NS,
     backend: str = DEFAULT_BACKEND,
     jobs: int | None = None,
+    ray_address: str | None = None,
+    suggestions: Sequence[Sequence[str]] = (),
     on_progress: Callable[[Progress], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> TuneResult:
     """Search on all cores, for some seconds or for a number of evaluations. Ctrl-C or `should_stop` ends it early.
 
-    The same seed and number of evaluations give the same result, on any number of cores.
+    The same seed and number of evaluations give the same result, on any number of cores or nodes. `suggestions`
+    are pass lists, such as a policy's, to try before any other.
 
     >>> result = tune("kernels-v0/fir", evaluations=20)
     >>> result.tuned.cycles <= result.o3.cycles
@@ -78,12 +82,14 @@ def tune(
     jobs = min(jobs or len(os.sched_getaffinity(0)), evaluations or _MAX_IN_FLIGHT, _MAX_IN_FLIGHT)
     source = benchmark if isinstance(benchmark, Source) else find_benchmark(benchmark).source
     # The service closes first, which ends any evaluation that the threads would wait for.
-    with ThreadPoolExecutor(jobs) as threads, Service() as service:
-        service.start(jobs)
-        tuner = _Tuner(service, threads, find_backend(backend)(source, clock_ns), max_area, should_stop)
+    with open_pool(jobs, ray_address) as pool, Service() as service:
+        service.start(1 if ray_address else jobs)
+        tuner = _Tuner(service, pool, find_backend(backend)(source, clock_ns), max_area, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
         try:
-            tuner.search(Evolution(PHRASES, STARTS, seed), evaluations or math.inf, deadline, on_progress)
+            starts = [*map(tuple, suggestions), *STARTS]
+            evolution = Evolution(PHRASES, starts, seed, max(MAX_LENGTH, *map(len, starts)))
+            tuner.search(evolution, evaluations or math.inf, deadline, on_progress)
             tuner.shorten(deadline + _GRACE_SECONDS)
             interrupted = False
         except KeyboardInterrupt:
@@ -109,12 +115,13 @@ class _Tuner:
     def __init__(
         self,
         service: Service,
-        threads: ThreadPoolExecutor,
+        pool: Pool,
         program: Program,
         max_area: float,
         should_stop: Callable[[], bool],
     ) -> None:
-        self.service, self.threads, self.program = service, threads, program
+        self.pool, self.program = pool, program
+        self._shared = pool.share(service), pool.share(program)
         report: Report = service.observe(program, (), "Report")
         self.unoptimised, self.warnings = report.cost, report.warnings
         start = time.monotonic()
@@ -145,7 +152,7 @@ class _Tuner:
                 lag = min(4 + self.evaluations // 16, _MAX_IN_FLIGHT)
                 while len(running) < min(lag, limit - self.evaluations):
                     candidate = evolution.propose()
-                    running.append((candidate.actions, self.threads.submit(self._evaluate, candidate)))
+                    running.append((candidate.actions, self._submit(candidate)))
                 now = time.monotonic()
                 # Leave time for shortening: about two evaluations for each pass of the best list.
                 reserve = 2 * len(self.best[1]) * (now - start) / max(self.evaluations, 20)
@@ -167,8 +174,12 @@ class _Tuner:
 
         def no_worse(candidates: list[Candidate]) -> list[bool]:
             self._check_for_stop()
-            timeout = None if deadline == math.inf else deadline - time.monotonic()
-            found = list(self.threads.map(self._evaluate, candidates, timeout=timeout))
+            futures = list(map(self._submit, candidates))
+            if unfinished := wait(futures, None if deadline == math.inf else deadline - time.monotonic()).not_done:
+                for future in unfinished:
+                    future.cancel()
+                raise OutOfTime
+            found = [future.result() for future in futures]
             costs.update({candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost})
             best = self._fitness(self.best[0])
             return [cost is not None and self._fits(cost) and self._fitness(cost) <= best for cost in found]
@@ -181,14 +192,8 @@ class _Tuner:
         if self.should_stop():
             raise KeyboardInterrupt
 
-    def _evaluate(self, candidate: Candidate) -> Cost | None:
-        try:
-            cost: Cost = self.service.observe(
-                self.program, candidate.actions, "Cost", candidate.inherited, is_last=True, timeout=self.timeout
-            )
-        except EvaluationError:
-            return None
-        return cost if cost.estimate else None
+    def _submit(self, candidate: Candidate) -> Future[Cost | None]:
+        return self.pool.submit(_evaluate, *self._shared, candidate, self.timeout)
 
     def _learn(self, evolution: Evolution, actions: Actions, cost: Cost) -> None:
         evolution.tell(actions, self._fitness(cost))
@@ -202,3 +207,11 @@ class _Tuner:
     def _fitness(self, cost: Cost) -> Fitness:
         """A circuit that is too large is no answer, but it may lead to one, so it only pays a penalty."""
         return cost.cycles * max(1.0, cost.area.logic / self.max_logic) ** 3, cost.area.logic
+
+
+def _evaluate(service: Service, program: Program, candidate: Candidate, timeout: float | None) -> Cost | None:
+    try:
+        cost: Cost = service.observe(program, candidate.actions, "Cost", candidate.inherited, True, timeout)
+    except EvaluationError:
+        return None
+    return cost if cost.estimate else None

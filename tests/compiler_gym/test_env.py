@@ -13,6 +13,7 @@ from compiler_gym.errors import BenchmarkInitError, ServiceError, SessionNotFoun
 from compiler_gym.views import ObservationView, RewardView
 
 import hls_gym
+from hls_gym.envs.strategy import STRATEGIES
 
 
 @pytest.mark.parametrize("name", hls_gym.ENVIRONMENTS)
@@ -39,6 +40,16 @@ def test_an_episode_length_ends_the_episode(make):
     env.reset()
     assert [env.step(38)[2] for _ in range(2)] == [False, True]
     assert env.episode_reward > 0 and env.fork().actions == [38, 38] and env.validate().okay()
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_each_strategy_ends_its_episode_and_validates(make, strategy):
+    env = make(strategy=strategy, reward_space="CyclesO3")
+    env.reset()
+    env.action_space.seed(0)
+    while not env.step(env.action_space.sample())[2]:
+        assert len(env.actions) < 100
+    assert env.validate().okay() and env.commandline().endswith(" O3'") == (strategy == "o3")
 
 
 def test_steps_equal_gymnasium_s(env, good_actions):

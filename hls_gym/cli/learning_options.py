@@ -1,0 +1,82 @@
+"""The options that `train` and `study` share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from hls_gym import ENVIRONMENTS
+from hls_gym.benchmarks import Benchmark, is_uri, make_benchmark
+from hls_gym.cli.options import backend_options, compiler_options, pool_options
+from hls_gym.envs import DEFAULT_ENVIRONMENT
+from hls_gym.envs.strategy import Strategy
+from hls_service.errors import InputError
+
+AGENTS = click.Choice(["ppo", "dqn", "pg", "random", "greedy", "genetic"])
+
+_OPTIONS = (
+    click.argument("names", nargs=-1, required=True, metavar="BENCHMARK..."),
+    click.option("--iterations", type=int, help="Train until there are this many.  [default: 300]"),
+    click.option("--evaluations", type=int, help="Train until this many are spent instead."),
+    click.option("--episodes", default=10, show_default=True, help="In each iteration."),
+    click.option("--observation", multiple=True, metavar="NAME", help="What the agent sees. Repeat it for several."),
+    click.option("--episode-length", type=int, metavar="N", help="Passes in an episode."),
+    click.option("--passes-per-step", type=int, metavar="N", help="Passes in an action."),
+    click.option("--rewards-per-episode", type=int, metavar="N", help="Rewards in an episode, evenly spaced."),
+    click.option("--reward-every", type=int, metavar="N", help="Passes between rewards, instead."),
+    click.option("--stop-action/--no-stop-action", default=None, help="Let the agent end an episode."),
+    click.option("--append-baseline/--no-append-baseline", default=None, help="End each episode with -O3."),
+    click.option("--reward", "reward_space", metavar="NAME", help="What the agent learns from.  [default: CyclesLog]"),
+    click.option("--timeout", type=float, help="Seconds for an evaluation.  [default: 2, more for a large program]"),
+    click.option("--set", "changes", multiple=True, metavar="NAME=NUMBER", help="Change a setting of the agent."),
+    click.option("--env", "environment", default=DEFAULT_ENVIRONMENT, type=click.Choice(list(ENVIRONMENTS))),
+    compiler_options,
+    backend_options,
+    pool_options,
+)
+
+
+def learning_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets `benchmarks`, `changed` to lay over each strategy, and the keywords of `train` and `study`."""
+
+    @functools.wraps(command)
+    def with_settings(
+        names: tuple[str, ...],
+        include_dirs: tuple[str, ...],
+        defines: tuple[str, ...],
+        observation: tuple[str, ...],
+        changes: tuple[str, ...],
+        **options: Any,
+    ) -> None:
+        observed = observation[0] if len(observation) == 1 else observation or None
+        changed = Strategy(observed, **{name: options.pop(name) for name in vars(Strategy()) if name in options})
+        benchmarks = [_benchmark(name, include_dirs, defines) for name in names]
+        given = {name: value for name, value in options.items() if value is not None or name == "output"}
+        command(benchmarks=benchmarks, changed=changed, agent_settings=numbers(changes), **given)
+
+    decorated: Callable[..., None] = with_settings
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def numbers(assignments: tuple[str, ...]) -> dict[str, float]:
+    """
+    >>> numbers(("a=1,b=0.5", "c=2"))
+    {'a': 1.0, 'b': 0.5, 'c': 2.0}
+    """
+    found = {}
+    for assignment in (part for text in assignments for part in text.split(",")):
+        name, _, number = assignment.partition("=")
+        try:
+            found[name.strip()] = float(number)
+        except ValueError:
+            raise InputError(f"cannot read {assignment!r}. Write NAME=NUMBER.") from None
+    return found
+
+
+def _benchmark(name: str, include_dirs: tuple[str, ...], defines: tuple[str, ...]) -> Benchmark | str:
+    if is_uri(name) and (include_dirs or defines):
+        raise InputError(f"-I and -D are for your own files, not for {name}.")
+    return make_benchmark(name, include_dirs, defines) if include_dirs or defines else name

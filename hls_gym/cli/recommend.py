@@ -1,0 +1,87 @@
+"""`hls-gym recommend`."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hls_gym.cli.learning_options import numbers
+from hls_gym.cli.options import benchmark_of, json_option, program_options
+from hls_gym.cli.printing import print_table
+from hls_service.backends import DEFAULT_BACKEND
+from hls_service.errors import InputError
+from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
+
+if TYPE_CHECKING:
+    from hls_gym.learning.recommender import Recommendation
+
+_GOALS = click.Choice(["speedup", "learning-speed", "potential", "stability"])
+
+
+@click.command()
+@program_options
+@click.option("--goal", type=_GOALS, help="What matters.  [default: speedup]")
+@click.option("--weights", metavar="GOAL=NUMBER,...", help="Several goals instead, such as speedup=2,stability=1.")
+@click.option("--study", metavar="DIR", help="Go by a study of your own.  [default: ours, of the bundled kernels]")
+@json_option
+def recommend(
+    source: Source, goal: str | None, weights: str | None, study: str | None, as_json: bool, **settings: Any
+) -> None:
+    """Name the learning strategy that should suit a program.
+
+    FILE is C, C++, LLVM IR, or a benchmark such as kernels-v0/fir.
+    """
+    from hls_gym.learning import recommender
+
+    if goal and weights:
+        raise InputError("give --goal or --weights, not both.")
+    wanted: recommender.Goal = numbers((weights,)) if weights else goal or "speedup"
+    advice = recommender.recommend(benchmark_of(source), wanted, study or recommender.SHIPPED, **settings)
+    command = _command(advice.strategy, source, **settings)
+    if as_json:
+        facts = {
+            "strategy": advice.strategy,
+            "command": command,
+            "scores": advice.scores,
+            "method": "neighbours" if advice.uses_neighbours else "average",
+            "evidence": {p.benchmark: p.metrics[advice.strategy].as_json() for p in advice.evidence},
+            "leave_one_out": advice.accuracy._asdict(),
+        }
+        click.echo(json.dumps(facts))
+    else:
+        click.echo(f"Use the strategy {advice.strategy}:\n\n  {command}\n")
+        _print_evidence(advice)
+
+
+def _command(method: str, source: Source, clock_ns: float, backend: str) -> str:
+    """One benchmark is one argument of `train`, so several files go as their URI."""
+    first, *others = click.get_current_context().params["files"]
+    is_plain = not (others or first.startswith("-") or source.include_dirs or source.defines)
+    strategy, _, agent = method.removesuffix(")").partition(" (")
+    words = ["hls-gym", "train", first if is_plain else benchmark_of(source).uri, "--strategy", strategy]
+    words += ["--agent", agent] if agent else []
+    words += ["--clock-ns", repr(clock_ns)] if clock_ns != DEFAULT_CLOCK_NS else []
+    return shlex.join(words + (["--backend", backend] if backend != DEFAULT_BACKEND else []))
+
+
+def _print_evidence(advice: Recommendation) -> None:
+    from hls_gym.learning.metrics import MEANINGS, average
+
+    rows = (
+        [name, f"{score:.2f}", *average([program.metrics[name] for program in advice.evidence]).texts()]
+        for name, score in advice.scores.items()
+    )
+    print_table(("strategy", "score", *(meaning.title for meaning in MEANINGS.values())), rows)
+    names = ", ".join(program.benchmark.rpartition("/")[2] for program in advice.evidence)
+    programs = (
+        f"the most similar programs: {names}" if advice.uses_neighbours else f"all {len(advice.evidence)} programs"
+    )
+    click.echo(f"These are means over {programs}. A program's best strategy scores 1, and its worst 0.")
+    near, overall, chance = advice.accuracy
+    click.echo(
+        f"With each program left out in turn, going by similar programs scores {near:.2f}, "
+        f"going by all of them {overall:.2f}, and guessing {chance:.2f}."
+    )

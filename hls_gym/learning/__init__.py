@@ -1,0 +1,26 @@
+"""Learning strategies, agents, their metrics and studies. Only training an agent imports RLlib and torch."""
+
+from hls_gym.envs.strategy import STRATEGIES, Strategy, find_strategy
+from hls_gym.learning.metrics import Metrics, measure
+from hls_gym.learning.policy import Policy, load_policy
+from hls_gym.learning.recommender import recommend
+from hls_gym.learning.runs import Run
+from hls_gym.learning.study import load_study, study, write_report
+from hls_gym.learning.training import TrainResult, train
+
+__all__ = [
+    "STRATEGIES",
+    "Metrics",
+    "Policy",
+    "Run",
+    "Strategy",
+    "TrainResult",
+    "find_strategy",
+    "load_policy",
+    "load_study",
+    "measure",
+    "recommend",
+    "study",
+    "train",
+    "write_report",
+]

@@ -1,0 +1,78 @@
+"""The networks as RLlib's learners want them."""
+
+from itertools import pairwise
+from typing import Any
+
+import torch
+from gymnasium.spaces import MultiDiscrete
+from ray.rllib.algorithms.dqn.dqn_learner import QF_NEXT_PREDS, QF_PREDS, QF_TARGET_NEXT_PREDS
+from ray.rllib.core.columns import Columns
+from ray.rllib.core.distribution.torch.torch_distribution import TorchMultiCategorical
+from ray.rllib.core.learner.utils import make_target_network
+from ray.rllib.core.rl_module.apis import QNetAPI, TargetNetworkAPI, ValueFunctionAPI
+from ray.rllib.core.rl_module.torch import TorchRLModule
+from torch import nn
+
+from hls_gym.learning.policy import Layers
+
+Batch = dict[str, torch.Tensor]
+
+
+class _Scorer(TorchRLModule):
+    """`network` is the part that becomes the policy."""
+
+    def setup(self) -> None:
+        self.network = self._perceptron(self.model_config["outputs"])
+
+    def _perceptron(self, outputs: int) -> nn.Sequential:
+        widths = [self.observation_space.shape[0], *self.model_config["hidden"]]
+        hidden = (part for pair in pairwise(widths) for part in (nn.Linear(*pair), nn.Tanh()))
+        network = nn.Sequential(*hidden, last := nn.Linear(widths[-1], outputs))
+        nn.init.zeros_(last.bias)
+        nn.init.normal_(last.weight, std=0.001)  # so the first episodes are those of a random search
+        return network
+
+    def layers(self) -> Layers:
+        return tuple(
+            (layer.weight.detach().numpy().copy(), layer.bias.detach().numpy().copy())
+            for layer in self.network
+            if isinstance(layer, nn.Linear)
+        )
+
+
+class ActorCritic(_Scorer, ValueFunctionAPI):
+    def setup(self) -> None:
+        super().setup()
+        self.critic = self._perceptron(1)
+        if isinstance(self.action_space, MultiDiscrete):
+            sizes = self.action_space.nvec.tolist()
+            self.action_dist_cls = TorchMultiCategorical.get_partial_dist_cls(space=self.action_space, input_lens=sizes)
+
+    def _forward(self, batch: Batch, **_: Any) -> Batch:
+        return {Columns.ACTION_DIST_INPUTS: self.network(batch[Columns.OBS])}
+
+    def compute_values(self, batch: Batch, embeddings: Any = None) -> torch.Tensor:
+        return self.critic(batch[Columns.OBS]).squeeze(-1)
+
+
+class QFunction(_Scorer, QNetAPI, TargetNetworkAPI):
+    def make_target_networks(self) -> None:
+        self.target = make_target_network(self.network)
+
+    def get_target_network_pairs(self) -> list[tuple[nn.Module, nn.Module]]:
+        return [(self.network, self.target)]
+
+    def compute_q_values(self, batch: Batch) -> Batch:
+        return {QF_PREDS: self.network(batch[Columns.OBS])}
+
+    def forward_target(self, batch: Batch) -> Batch:
+        return {QF_PREDS: self.target(batch[Columns.OBS])}
+
+    def _forward(self, batch: Batch, **_: Any) -> Batch:
+        following = {Columns.OBS: batch[Columns.NEXT_OBS]}
+        with torch.no_grad():
+            ahead = {
+                QF_NEXT_PREDS: self.compute_q_values(following)[QF_PREDS],
+                QF_TARGET_NEXT_PREDS: self.forward_target(following)[QF_PREDS],
+            }
+        return {**self.compute_q_values(batch), **ahead}

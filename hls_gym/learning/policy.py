@@ -1,0 +1,108 @@
+"""A trained policy: a few arrays that NumPy applies, in training too, and their file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hls_gym.benchmarks import BenchmarkLike, find_benchmark
+from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.envs import make_env
+from hls_gym.envs.base import PassEnv
+from hls_gym.learning import archive
+from hls_gym.learning.episodes import Steps, play
+from hls_gym.learning.inputs import Array, Inputs
+from hls_service.errors import InputError
+
+FORMAT_VERSION = 1
+FILE_NAME = "policy.npz"
+Layers = tuple[tuple[Array, Array], ...]  # weights and biases, with tanh between the layers
+
+
+@dataclass(frozen=True)
+class Network:
+    """Scores the actions, and draws one: by the softmax of the scores, or else the best but for a share `epsilon`."""
+
+    layers: Layers
+    epsilon: float | None = None
+
+    def scores(self, inputs: Array) -> Array:
+        for weights, biases in self.layers[:-1]:
+            inputs = np.tanh(weights @ inputs + biases)
+        weights, biases = self.layers[-1]
+        return weights @ inputs + biases
+
+    def act(self, env: PassEnv, observation: object, rng: np.random.Generator) -> tuple[bool, Steps]:
+        inputs, width = Inputs(env), env.passes_per_step
+        rows, actions, rewards = inputs.blank(), [], []
+        for row, noise in zip(rows, self._noise(inputs.steps, rng), strict=True):
+            scores = self.scores(inputs.fill(row, observation)) + noise
+            actions.append(scores.reshape(width, -1).argmax(1).tolist())
+            observation, reward, is_over, _, info = env.multistep(actions[-1])
+            rewards.append(reward)
+            if is_over:
+                break
+        return "error_type" not in info, Steps(rows[: len(actions)], np.array(actions), np.array(rewards, np.float32))
+
+    def _noise(self, steps: int, rng: np.random.Generator) -> Array:
+        """The best score after adding Gumbel noise is a draw from the softmax. Huge noise makes the draw uniform."""
+        noise = rng.gumbel(size=(steps, len(self.layers[-1][1])))
+        return noise if self.epsilon is None else noise * np.where(rng.random((steps, 1)) < self.epsilon, 1e9, 0)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A network, with the environment that it was trained in. Calling it plays an episode, as a leaderboard does."""
+
+    network: Network
+    environment: str
+    env_settings: dict[str, Any]  # those that decide what the inputs and the actions mean
+
+    def make_env(self, **settings: Any) -> PassEnv:
+        env = make_env(self.environment, **{**self.env_settings, **settings})
+        first, last = self.network.layers[0][0], self.network.layers[-1][0]
+        if not env.episode_length or (Inputs(env).width, action_count(env)) != (first.shape[1], last.shape[0]):
+            env.close()
+            raise InputError("the policy's network does not fit its environment. Train it again.")
+        return env
+
+    def orders(self, benchmark: BenchmarkLike, count: int = 1, seed: int = 0, **settings: Any) -> list[list[str]]:
+        """Pass lists for a program: the one that the policy likes best, and then draws from it."""
+        best = Network(self.network.layers, epsilon=0.0)
+        with self.make_env(benchmark=benchmark, **settings) as env:
+            found = find_benchmark(benchmark)
+            return [play(env, found, self.network if n else best, (seed % 2**64, n)).passes for n in range(count)]
+
+    def to_bytes(self) -> bytes:
+        facts = {"environment": self.environment, "env_settings": self.env_settings, "epsilon": self.network.epsilon}
+        arrays = {
+            f"{kind}{at}": array
+            for at, layer in enumerate(self.network.layers)
+            for kind, array in zip(("weights", "biases"), layer, strict=True)
+        }
+        return archive.pack("policy", FORMAT_VERSION, facts, arrays)
+
+
+def action_count(env: PassEnv) -> int:
+    """How many scores a network gives: one for each choice at each place of a tuple."""
+    return env.passes_per_step * (len(env.passes.names) + (env.stop is not None))
+
+
+def load_policy(path: PathLike) -> Policy:
+    """From the file that training wrote, or from its folder."""
+    file = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
+    with archive.opened(file, "policy", FORMAT_VERSION) as (facts, arrays):
+        layers = tuple(
+            (arrays[f"weights{at}"].astype(np.float32), arrays[f"biases{at}"].astype(np.float32))
+            for at in range(len(arrays) // 2)
+        )
+        epsilon = None if facts["epsilon"] is None else float(facts["epsilon"])
+        network = Network(layers, epsilon)
+        scores = network.scores(np.zeros(layers[0][0].shape[1], np.float32))
+        if scores.ndim != 1 or not np.isfinite(scores).all():
+            raise ValueError
+        settings = facts["env_settings"]
+        return Policy(network, str(facts["environment"]), {name: settings[name] for name in ("strategy", "passes")})

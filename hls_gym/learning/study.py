@@ -1,0 +1,164 @@
+"""`study`: many runs side by side, each in a folder of its own, so that any of them can be resumed or added later."""
+
+import contextlib
+import itertools
+import os
+import re
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from pathlib import Path
+from typing import Any
+
+from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.envs.strategy import STRATEGIES, StrategyLike, find_strategy
+from hls_gym.extras import require
+from hls_gym.files import write_files
+from hls_gym.learning import summary
+from hls_gym.learning.comparison import Comparison
+from hls_gym.learning.folder import RUN, RunFolder, require_same
+from hls_gym.learning.plan import DEFAULT_EPISODES, Benchmarks, Plan, prepare
+from hls_gym.learning.runs import Run, load_run
+from hls_gym.learning.trainer import Budget, Checkpoint, Trainer
+from hls_gym.pools import Pool, open_pool
+from hls_gym.search.baselines import SEARCHES
+from hls_service.cache import digest
+from hls_service.errors import InputError, ToolError
+from hls_service.session import Session
+
+REPORT = "report.html"
+MAX_RUNS = 100_000
+_RUNS = f"runs/*/*/{RUN}"
+_TURN_SECONDS = 10.0  # how long a process or node trains before it hands back a checkpoint
+
+
+def study(
+    benchmarks: Benchmarks,
+    folder: PathLike,
+    strategies: Iterable[StrategyLike] = STRATEGIES,
+    agents: Iterable[str] = ("ppo",),
+    seeds: Sequence[int] = (0,),
+    *,
+    iterations: int | None = None,
+    evaluations: int | None = None,
+    episodes: int = DEFAULT_EPISODES,
+    agent_settings: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    ray_address: str | None = None,
+    on_progress: Callable[[float, int], None] = lambda done, total: None,
+    **env_settings: Any,
+) -> list[Run]:
+    """Trains every agent with every strategy and seed on each program alone. A search runs under `base` only."""
+    budget = Budget(iterations, evaluations)
+    rules = list(dict.fromkeys(map(find_strategy, [strategies] if isinstance(strategies, str) else strategies)))
+    methods = [
+        (agent, strategy)
+        for agent in dict.fromkeys([agents] if isinstance(agents, str) else agents)
+        for strategy in (["base"] if agent in SEARCHES else rules)
+    ]
+    with contextlib.closing(Session()):  # keeps the compiler's workers from one environment to the next
+        programs = prepare(benchmarks, **env_settings).one_by_one()
+        if not 0 < len(programs) * len(methods) * len(seeds) <= MAX_RUNS:
+            raise InputError(f"a study has from 1 to {MAX_RUNS:,} runs.")
+        plans = [
+            Plan(program, strategy, agent, seed, episodes, None if agent in SEARCHES else agent_settings)
+            for seed, program, (agent, strategy) in itertools.product(dict.fromkeys(seeds), programs, methods)
+        ]
+        _check_conditions(Path(folder), programs[0].conditions)
+        with open_pool(jobs, ray_address, processes=True) as pool:
+            finished = dict(_run_all(plans, Path(folder), budget, pool, on_progress))
+    return [finished[plan] for plan in plans]
+
+
+def load_study(folder: PathLike) -> list[Run]:
+    """Every run in the folder, whichever command put it there."""
+    return [load_run(path) for path in sorted(Path(folder).glob(_RUNS))]
+
+
+def check_report(folder: Path) -> None:
+    """Refuse, before any time is spent, what would stop `write_report`."""
+    require("learn", "a study's report", "matplotlib")
+    for name in (REPORT, summary.FILE_NAME):
+        if os.path.lexists(folder / name) and not any(folder.glob(_RUNS)):
+            raise InputError(f"{folder} holds no study, and its {name} would be overwritten. Choose another with -o.")
+
+
+def write_report(folder: PathLike) -> Comparison:
+    """Writes report.html, and the results.json that the recommender can go by."""
+    check_report(folder := Path(folder))
+    from hls_gym.learning.report import report
+
+    comparison = Comparison(load_study(folder))
+    texts = {REPORT: report(comparison), summary.FILE_NAME: summary.summarise(comparison)}
+    write_files({folder / name: text.encode(errors="replace") for name, text in texts.items()})
+    return comparison
+
+
+def _check_conditions(folder: Path, conditions: Mapping[str, Any]) -> None:
+    """A report must not set runs of different compilers or clocks side by side."""
+    if earlier := next(folder.glob(_RUNS), None):
+        theirs = load_run(earlier).settings
+        for name, ours in conditions.items():
+            if theirs.get(name) != ours:
+                raise InputError(
+                    f"in {folder}, {name} is {theirs.get(name)}, not {ours}. Choose another folder with -o."
+                )
+
+
+def _run_all(
+    plans: Sequence[Plan], folder: Path, budget: Budget, pool: Pool, on_progress: Callable[[float, int], None]
+) -> Iterator[tuple[Plan, Run]]:
+    """Yields each run once it has spent the budget."""
+    earlier = {plan: _earlier_run(plan, folder) for plan in plans}
+    waiting = deque(plan for plan, run in earlier.items() if budget.next_episodes(plan, run))
+    yield from ((plan, run) for plan, run in earlier.items() if not budget.next_episodes(plan, run))
+    shares = {plan: budget.share_spent(run) for plan, run in earlier.items()}
+    turns: dict[Future[Checkpoint], Plan] = {}
+    stores: dict[Plan, tuple[RunFolder, contextlib.ExitStack]] = {}
+    with contextlib.ExitStack() as all_stores:
+        while waiting or turns:
+            while waiting and len(turns) < pool.size:
+                plan, stack = waiting.popleft(), all_stores.enter_context(contextlib.ExitStack())
+                stores[plan] = stack.enter_context(RunFolder.open(_run_folder(plan, folder))), stack
+                turns[pool.submit(_take_turn, plan, stores[plan][0].load(plan.new_run()), budget)] = plan
+            on_progress(sum(shares.values()), len(plans))
+            for turn in wait(turns, return_when=FIRST_COMPLETED).done:
+                plan, checkpoint = turns.pop(turn), _outcome(turn)
+                stores[plan][0].save(checkpoint)
+                shares[plan] = budget.share_spent(checkpoint.run)
+                if budget.next_episodes(plan, checkpoint.run):
+                    turns[pool.submit(_take_turn, plan, checkpoint, budget)] = plan
+                else:
+                    stores.pop(plan)[1].close()
+                    yield plan, checkpoint.run
+
+
+def _take_turn(plan: Plan, checkpoint: Checkpoint | None, budget: Budget) -> Checkpoint:
+    with open_pool(1) as pool, contextlib.closing(Trainer(plan, pool, checkpoint)) as trainer:
+        end = time.monotonic() + _TURN_SECONDS
+        while time.monotonic() < end and (count := budget.next_episodes(plan, trainer.run)):
+            trainer.iterate(count)
+        return trainer.checkpoint()
+
+
+def _outcome(turn: Future[Checkpoint]) -> Checkpoint:
+    try:
+        return turn.result()
+    except BrokenExecutor:
+        raise ToolError("a training process was killed, perhaps for its memory. Run this again to resume.") from None
+
+
+def _earlier_run(plan: Plan, folder: Path) -> Run:
+    path, new = _run_folder(plan, folder), plan.new_run()
+    if not (path / RUN).exists():
+        return new
+    require_same(path, run := load_run(path / RUN), new)
+    return run
+
+
+def _run_folder(plan: Plan, folder: Path) -> Path:
+    uri = plan.benchmarks[0].uri
+    readable = re.sub(r"[^\w-]+", "-", uri.partition("?")[0].rpartition("/")[2])[:40]
+    program = f"{readable}-{digest([uri.encode()])[:8]}"
+    return folder / "runs" / program / f"{plan.strategy.name}-{plan.agent}-seed{plan.seed}"

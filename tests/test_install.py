@@ -48,6 +48,12 @@ def test_a_wheel_and_a_git_url_install_the_same_working_package(repository, tmp_
     )
     assert first.stderr.count("compiling") == 1
     assert json.loads(first.stdout)["cycles"] <= json.loads(first.stdout)["cycles_o3"]
+    # What needs no agent works without the extra, and what does names it.
+    run(scripts / "hls-gym", "recommend", "kernels-v0/fir", **options)
+    refused = subprocess.run(
+        [scripts / "hls-gym", "train", "kernels-v0/fir"], capture_output=True, text=True, **options
+    )
+    assert refused.stderr.startswith("error: ") and "[learn]" in refused.stderr
     # In the clone's root, Python finds the sources before the installed package.
     run(scripts / "python", "-c", "import hls_gym.benchmarks as b; b.find_benchmark('kernels-v0/fir')", cwd=repository)
     observe = "import gymnasium; gymnasium.make('hls_gym:hls-legup-v0', observation_space='Ir2Vec').reset()"

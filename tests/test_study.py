@@ -72,6 +72,9 @@ def test_the_recommender_can_go_by_it(studied):
 def test_it_refuses_to_mix_settings_or_overwrite_other_files(studied, write):
     done = cli("study", "kernels-v0/fir", "--clock-ns", 10, "-o", studied[0])
     assert "clock_ns is 5.0, not 10.0" in done.stderr
+    source = studied[0].parent / ODD_NAME
+    source.write_text(source.read_text() + "int unused;")
+    assert "has changed since" in cli("study", source, "--agent", "greedy", "-o", studied[0]).stderr
     mine = write("mine", "report.html")
     assert "would be overwritten" in cli("study", "kernels-v0/fir", "-o", mine.parent).stderr
     assert mine.read_text() == "mine"

@@ -13,9 +13,12 @@ import pytest
 from support import COMMAND, KERNELS, cli, cli_json, outcome, report, wait_until
 
 from hls_gym import InputError
+from hls_gym.cli.learning_options import AGENTS
+from hls_gym.cli.recommend import GOAL_NAMES
 from hls_gym.files import locked
 from hls_gym.learning import archive, load_policy, train
 from hls_gym.learning.agents import DEFAULTS
+from hls_gym.learning.recommender import GOALS
 from hls_gym.learning.runs import load_run
 
 CRC = "kernels-v0/crc32"
@@ -53,9 +56,13 @@ def test_neither_resuming_nor_the_number_of_cores_changes_a_run(tmp_path, agent,
     assert report(service, *KERNELS["crc32"].source.files, passes=best.passes).cost.cycles == best.cost
 
 
+def test_the_command_line_offers_every_agent_and_goal():
+    assert list(AGENTS.choices) == list(DEFAULTS) and list(GOAL_NAMES.choices) == list(GOALS)
+
+
 def test_every_reward_counts_against_the_budget():
     last = train(CRC, "rewards-all+length-6", evaluations=100).run.last
-    assert (last.iteration, last.episodes, last.evaluations) == (2, 16, 96)
+    assert (last.iteration, last.episodes, last.evaluations) == (2, 20, 120)
 
 
 def test_a_policy_for_a_dataset_can_observe_the_program():
@@ -92,6 +99,14 @@ def test_tune_applies_a_policy_with_neither_ray_nor_torch(trained, tmp_path):
     assert load_policy(folder).orders(CRC, 5) == result.policy.orders(CRC, 5)
 
 
+def test_a_policy_is_a_function_of_an_environment(trained, make):
+    policy = trained[1].policy
+    env = make(**policy.env_settings)
+    env.reset(seed=0)
+    policy(env)
+    assert len(env.actions) == 10 and env.episode_reward > 0
+
+
 def test_tune_takes_a_suggestion_that_beats_o3():
     from hls_gym.search import tune
 
@@ -118,6 +133,8 @@ def test_a_folder_is_never_taken_from_another_run(tmp_path, write):
     saved = (folder / "checkpoint.npz").read_bytes()
     with pytest.raises(InputError, match="seed is 0, not 1"):
         train(source, agent="random", iterations=2, folder=folder, seed=1)
+    with pytest.raises(InputError, match="strategy is base, not append"):
+        train(source, agent="random", iterations=2, folder=folder, append_baseline=True)
     with locked(folder), pytest.raises(InputError, match="another hls-gym"):
         train(source, agent="random", iterations=2, folder=folder)
     source.write_text(source.read_text() + "int unused;")
@@ -158,8 +175,7 @@ def test_a_file_that_is_no_policy_is_refused(trained, tmp_path, write):
         (["--set", "lr=-1"], "`lr` must be a number"),
         (["--set", "speed"], "Write NAME=NUMBER"),
         (["--iterations", "1", "--evaluations", "1"], "not both"),
-        (["--strategy", "rewards-all", "--evaluations", "5"], "one episode takes 45"),
-        (["--episode-length", "100000"], "1 to 1,000 passes"),
+        (["--episode-length", "1" + "0" * 400], "1 to 1,000 passes"),
         (["--ray-address", "local"], "a Ray address is HOST:PORT"),
         (["missing.c"], "no such file"),
     ],

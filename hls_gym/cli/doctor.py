@@ -8,6 +8,7 @@ import click
 from hls_gym.benchmarks import find_benchmark
 from hls_gym.benchmarks.csmith import find_csmith
 from hls_gym.benchmarks.store import store_root
+from hls_gym.extras import require
 from hls_service.cache import cache_root
 from hls_service.errors import HlsGymError, ToolError
 from hls_service.hls.program import Program
@@ -18,6 +19,8 @@ from hls_service.service import Service
 @click.command()
 def doctor() -> None:
     """Say which tools were found, and how to install the others."""
+    from importlib.metadata import version
+
     from hls_gym.benchmarks.download import find_git
 
     _report("ok", "Python", f"{sys.version.split()[0]} at {sys.executable}")
@@ -36,6 +39,11 @@ def doctor() -> None:
     lli = shutil.which("lli", path=toolchain.prefix / "bin")
     advice = f"needed only by perf/. Run `sudo apt-get install llvm-{toolchain.version}`."
     _report("ok" if lli else "absent", "lli", lli or advice)
+    try:
+        require("learn", "training", "ray", "torch", "tensorboardX", "matplotlib", "loky")
+        _report("ok", "learning", ", ".join(f"{name} {version(name)}" for name in ("ray", "torch")))
+    except ToolError as error:
+        _report("absent", "learning", str(error))
     _report("ok", "datasets", f"in {store_root()}")
     try:
         with Service() as service:

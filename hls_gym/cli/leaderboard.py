@@ -25,7 +25,10 @@ def validate(paths: tuple[str, ...]) -> None:
         for fault in verdict.faults:
             click.echo(f"{name}: {fault}")
         if not verdict.faults:
-            click.echo(f"{name}: all {len(verdict.submission.rows):,} rows are true.")
+            rows = verdict.submission.rows
+            click.echo(
+                f"{name}: all {len(rows):,} rows are true. They cover {len({r.benchmark for r in rows}):,} programs."
+            )
     if any(verdict.faults for verdict in verdicts):
         sys.exit(1)
 

@@ -18,12 +18,12 @@ from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
 if TYPE_CHECKING:
     from hls_gym.learning.recommender import Recommendation
 
-_GOALS = click.Choice(["speedup", "learning-speed", "potential", "stability"])
+GOAL_NAMES = click.Choice(["speedup", "learning-speed", "potential", "stability"])
 
 
 @click.command()
 @program_options
-@click.option("--goal", type=_GOALS, help="What matters.  [default: speedup]")
+@click.option("--goal", type=GOAL_NAMES, help="What matters.  [default: speedup]")
 @click.option("--weights", metavar="GOAL=NUMBER,...", help="Several goals instead, such as speedup=2,stability=1.")
 @click.option("--study", metavar="DIR", help="Go by a study of your own.  [default: ours, of the bundled kernels]")
 @json_option
@@ -70,16 +70,18 @@ def _command(method: str, source: Source, clock_ns: float, backend: str) -> str:
 def _print_evidence(advice: Recommendation) -> None:
     from hls_gym.learning.metrics import MEANINGS, average
 
-    rows = (
-        [name, f"{score:.2f}", *average([program.metrics[name] for program in advice.evidence]).texts()]
-        for name, score in advice.scores.items()
-    )
-    print_table(("strategy", "score", *(meaning.title for meaning in MEANINGS.values())), rows)
+    def row(name: str) -> list[str]:
+        figures = average([program.metrics[name] for program in advice.evidence]).texts()
+        return [name, f"{advice.scores[name]:.2f}", *figures]
+
+    titles = (meaning.title.replace("performance ", "").replace("fluctuation ", "") for meaning in MEANINGS.values())
+    print_table(("strategy", "score", *(title.replace(" ", "\n", 1) for title in titles)), map(row, advice.scores))
     names = ", ".join(program.benchmark.rpartition("/")[2] for program in advice.evidence)
     programs = (
         f"the most similar programs: {names}" if advice.uses_neighbours else f"all {len(advice.evidence)} programs"
     )
-    click.echo(f"These are means over {programs}. A program's best strategy scores 1, and its worst 0.")
+    click.echo(f"These are means over {programs}, each trained for {advice.evidence[0].trained_for}.")
+    click.echo("A program's best strategy scores 1, and its worst 0.")
     near, overall, chance = advice.accuracy
     click.echo(
         f"With each program left out in turn, going by similar programs scores {near:.2f}, "

@@ -43,8 +43,9 @@ def train(
     Each BENCHMARK is one program, as a file or a name such as kernels-v0/fir, or a dataset.
     """
     from hls_gym import learning
+    from hls_gym.learning.agents import part_that_matters
 
-    rules = find_strategy(strategy) | changed
+    rules = part_that_matters(agent, find_strategy(strategy) | changed)
     stem = re.sub(r"[^\w-]+", "-", Path(str(benchmarks[0]).partition("?")[0]).stem)[:40]
     folder = Path(output) if output else Path("runs", f"{stem}-{rules.name}-{agent}-seed{seed}")
     with resumable(), status_bar(log_seconds=LOG_SECONDS) as show:

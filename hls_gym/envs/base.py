@@ -88,10 +88,10 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     def _follow(self, strategy: Strategy) -> None:
         self.strategy = strategy
         self.passes_per_step = width = strategy.passes_per_step or 1
-        self.episode_length = length = strategy.episode_length and width * math.ceil(strategy.episode_length / width)
+        self.episode_length = length = strategy.episode_length and width * -(-strategy.episode_length // width)
         if not length and (strategy.rewards_per_episode or (strategy.append_baseline and not strategy.stop_action)):
             raise InputError("`rewards_per_episode` and `append_baseline` need an `episode_length`.")
-        self.reward_every = strategy.reward_every or math.ceil((length or 1) / (strategy.rewards_per_episode or 1))
+        self.reward_every = strategy.reward_every or -(-(length or 1) // (strategy.rewards_per_episode or 1))
         # The number of the stop action, which follows the passes.
         self.stop = len(self.passes.names) if strategy.stop_action else None
         self.choices = PassSpace([*self.passes.names, STOP]) if strategy.stop_action else self.passes
@@ -141,7 +141,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         self.histogram.fill(0)
         self.episode_reward = self._score_paid = 0.0
         self._is_reset, self._is_over, self._started = True, False, time.perf_counter()
-        return self._observe(), {"benchmark": self._benchmark.uri}
+        return self.observe(), {"benchmark": self._benchmark.uri}
 
     def step(self, action: Any, **extras: Any) -> StepResult:
         """Append one pass, or one tuple of them. `extras` are those of `multistep`."""
@@ -193,7 +193,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         info.step = (session, session.program, before, session.actions)
         reward = 0.0
         try:
-            observation = self._observe()
+            observation = self.observe()
             if self._is_over or len(self.actions) // self.reward_every > len(before) // self.reward_every:
                 self.evaluations += 1
                 score = self._score(self)
@@ -352,7 +352,8 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             raise InputError(f"an action is a number from 0 to {len(self.choices.names) - 1}, not {action!r}.")
         return number
 
-    def _observe(self) -> Any:
+    def observe(self) -> Any:
+        """What `reset` or `step` would return for the current state."""
         value, to_space = self._observation.compute(self), self._observation.to_space
         return to_space(value) if to_space else value
 
@@ -362,10 +363,10 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             earlier.session.restart(self.session.program)
             earlier.actions = []
             earlier.histogram.fill(0)
-            at_start = earlier._observe()
+            at_start = earlier.observe()
             earlier._append(self.actions[:steps])
             try:
-                return earlier._observe()
+                return earlier.observe()
             except EvaluationError:  # it was already broken, but `observation_space` was another then
                 return at_start
 

@@ -7,6 +7,7 @@ from hls_gym.benchmarks import BenchmarkLike
 from hls_gym.envs import make_env
 from hls_gym.envs.state import EnvState
 from hls_service.errors import InputError
+from hls_service.llvm.passes import single_passes
 
 MAX_PASSES = 10_000
 
@@ -33,7 +34,7 @@ class Judge:
             raise InputError(f"the limit is {MAX_PASSES:,} passes a row.")
         with self.env.fork() as env:
             env.reset(benchmark)
-            env.multistep(passes)
+            env.multistep(single_passes(passes))
             row = EnvState(env.benchmark.uri, env.commandline(), env.reward[env.RANKING_REWARD], round(walltime, 3))
             return Judged(row, env.observation[env.BASELINE_COST] / env.observation[env.COST])
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,7 @@ def save(path: Path, submission: Submission) -> None:
 
 def load(path: Path) -> Submission:
     rows = _read_rows(path)
-    if not path.with_suffix(".json").exists():
+    if not os.path.exists(path.with_suffix(".json")):
         return Submission(None, rows)
     with read_json(path.with_suffix(".json"), "description of a submission", FORMAT_VERSION) as facts:
         about = About(
@@ -52,12 +53,15 @@ def load(path: Path) -> Submission:
             dict(facts["conditions"]),
             list(map(str, facts["benchmarks"])),
             int(facts["runs"]),
-            facts["evaluations"] and int(facts["evaluations"]),
+            None if facts["evaluations"] is None else int(facts["evaluations"]),
         )
+        if not about.benchmarks or about.runs < 1 or (about.evaluations is not None and about.evaluations < 1):
+            raise ValueError
     return Submission(about, rows)
 
 
 def _read_rows(path: Path) -> list[EnvState]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.")

@@ -31,7 +31,9 @@ def submit(
 
     The script's name and the first line of its docstring go into the table. `env_settings` are for `gymnasium.make`.
     """
-    script = Path(sys.argv[0])
+    if refused := env_settings.keys() & {"benchmark", "benchmarks", "backend"}:
+        sys.exit(f"error: `submit` takes no `{min(refused)}`.")
+    script, clock = Path(sys.argv[0]), float(env_settings.get("clock_ns", DEFAULT_CLOCK_NS))
     description = (getattr(sys.modules["__main__"], "__doc__", None) or "").strip().partition("\n")[0]
 
     @click.command(help=description, context_settings={"help_option_names": ["-h", "--help"]})
@@ -39,7 +41,7 @@ def submit(
     @click.option("--programs", type=click.IntRange(1), help="Take only the first so many.")
     @click.option("-n", "--runs", default=1, type=click.IntRange(1, 1000), show_default=True, help="On each program.")
     @click.option("--evaluations", default=DEFAULT_EVALUATIONS, show_default=True, help="An agent's budget for a run.")
-    @click.option("--clock-ns", default=DEFAULT_CLOCK_NS, show_default=True, help="The clock period.")
+    @click.option("--clock-ns", default=clock, show_default=True, help="The clock period.")
     @click.option("-j", "--jobs", type=int, help="An agent's processes.  [default: one a core]")
     @click.option("--study", metavar="DIR", help="Keep an agent's runs in this study, and use those that it has.")
     @click.option("-o", "--output", metavar="CSV", help="[default: results/DATASET/NAME.csv, beside the script]")

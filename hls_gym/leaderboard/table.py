@@ -1,9 +1,11 @@
 """Ranks the submissions on one dataset, from their replayed rows."""
 
+import os
 import re
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
+from hls_gym.files import reading
 from hls_gym.leaderboard.results import About
 from hls_gym.leaderboard.validation import Verdict, validate_all
 from hls_service.errors import InputError
@@ -14,10 +16,11 @@ _MARK = "<!-- Made by `hls-gym leaderboard table`. -->\n"
 def table_file(folder: Path) -> tuple[Path, str]:
     """Where the table belongs, and its Markdown."""
     path = folder / "README.md"
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         raise InputError(f"{folder} is not a folder.")
-    if path.exists() and not path.read_bytes().startswith(_MARK.strip().encode()):
-        raise InputError(f"{path} is not a table of ours, and would be overwritten. Name a folder of results.")
+    with reading(path, "table"):
+        if path.exists() and not path.read_bytes().startswith(_MARK.strip().encode()):
+            raise InputError(f"{path} is not a table of ours, and would be overwritten. Name a folder of results.")
     verdicts = validate_all(sorted(folder.glob("*.csv")))
     about = _common_ground(verdicts)
     ranked = sorted(verdicts, key=lambda verdict: -geometric_mean(judged.ratio for judged in verdict.replayed))

@@ -2,17 +2,20 @@
 
 import contextlib
 import math
+import os
 import shlex
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from hls_gym.benchmarks import find_benchmark
 from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.envs.state import EnvState
 from hls_gym.leaderboard import results
 from hls_gym.leaderboard.judge import Judge, Judged
 from hls_gym.leaderboard.results import About, Submission
+from hls_gym.learning.folder import CURVE
 from hls_gym.pools import Pool, open_pool
 from hls_gym.progress import tracked
 from hls_service.errors import EvaluationError, InputError
@@ -29,12 +32,22 @@ class Verdict(NamedTuple):
 
 
 def validate_all(paths: Iterable[Path]) -> list[Verdict]:
-    """Of CSV files, and of those under folders."""
-    files = [file for path in paths for file in (sorted(path.rglob("*.csv")) if path.is_dir() else [path])]
+    """Of CSV files, and of those under folders. A file that cannot be checked has that as its one fault."""
+    files = [file for path in paths for file in (_submissions(path) if os.path.isdir(path) else [path])]
     if not files:
         raise InputError("there is no CSV file to validate.")
+    verdicts = []
     with contextlib.closing(Session()), open_pool() as pool:  # the session keeps the workers between files
-        return [_validate(file, pool) for file in tracked("validating", files)]
+        for file in tracked("validating", files):
+            try:
+                verdicts.append(_validate(file, pool))
+            except InputError as error:
+                verdicts.append(Verdict(file, Submission(None), [f"cannot be checked: {error}"], []))
+    return verdicts
+
+
+def _submissions(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.rglob("*.csv") if file.name != CURVE)
 
 
 def _validate(path: Path, pool: Pool) -> Verdict:
@@ -46,7 +59,9 @@ def _validate(path: Path, pool: Pool) -> Verdict:
             theirs, ours = (
                 ", ".join(f"{k} {v}" for k, v in c.items()) for c in (about.conditions, judge.env.conditions)
             )
-            raise InputError(f"{path} was made with {theirs}, and cannot be replayed with {ours}. See HLS_GYM_LLVM.")
+            raise InputError(f"it was made with {theirs}, and cannot be replayed with {ours}. See HLS_GYM_LLVM.")
+        for uri in about.benchmarks if about else ():
+            find_benchmark(uri)  # a dataset that is not installed makes no row false
         outcomes = [future.result() for future in [pool.submit(_replay, judge, row) for row in submission.rows]]
     faults = [
         f"row {at} ({row.benchmark}): {outcome}"

@@ -1,4 +1,4 @@
-"""Learning strategies, agents, their metrics and studies. Only training an agent imports RLlib and torch."""
+"""Learning strategies, agents, their metrics and studies. Importing this imports neither RLlib nor torch."""
 
 from hls_gym.envs.strategy import STRATEGIES, Strategy, find_strategy
 from hls_gym.learning.metrics import Metrics, measure

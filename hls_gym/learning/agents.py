@@ -27,7 +27,7 @@ _ON_POLICY = {"hidden": 64, "gamma": 1.0, "lambda_": 1.0, "entropy_coeff": 0.0, 
 DEFAULTS: dict[str, dict[str, float]] = {
     "ppo": {**_ON_POLICY, "lr": 0.005, "num_epochs": 4, "clip_param": 0.2},
     "dqn": {
-        **{"hidden": 64, "gamma": 1.0, "lr": 0.002, "n_step": 45, "target_network_update_freq": 8},
+        **{"hidden": 64, "gamma": 1.0, "lr": 0.001, "n_step": 45, "target_network_update_freq": 8},
         **{"updates": 8, "batch": 256, "memory": 5000, "final_epsilon": 0.2, "exploration": 30},
     },
     "pg": {**_ON_POLICY, "lr": 0.01},
@@ -71,13 +71,18 @@ def agent_settings(agent: str, changes: Mapping[str, Any]) -> dict[str, float]:
     return settings
 
 
-def strategy_for(agent: str, strategy: Strategy) -> Strategy:
-    """The strategy as this agent plays it."""
-    if agent in SEARCHES:  # a search observes nothing, and hands in whole lists of any length
-        return strategy | Strategy("ActionHistogram", reward_every=sys.maxsize, passes_per_step=1, stop_action=True)
-    if agent == "dqn" and strategy.passes_per_step:  # a Q-function has an output for each action, and 45^5 are too many
-        return strategy | Strategy(passes_per_step=1)
+def part_that_matters(agent: str, strategy: Strategy) -> Strategy:
+    """A run is named by this, so that no name promises a rule that the agent does not follow."""
+    if agent in SEARCHES:
+        return Strategy(episode_length=strategy.episode_length, append_baseline=strategy.append_baseline)
+    if agent == "dqn":  # a Q-function has an output for each action, and 45^5 are too many
+        return strategy.changed(passes_per_step=None)
     return strategy
+
+
+def strategy_for(agent: str, strategy: Strategy) -> Strategy:
+    """A search hands in whole lists of any length."""
+    return strategy | Strategy(reward_every=sys.maxsize, stop_action=True) if agent in SEARCHES else strategy
 
 
 def make_agent(agent: str, env: PassEnv, seed: int, settings: Mapping[str, Any]) -> Agent:

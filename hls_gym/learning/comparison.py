@@ -27,8 +27,8 @@ class Comparison:
         self.programs = sorted(self.runs)
         order = {name: at for at, name in enumerate([*STRATEGIES, *SEARCHES])}
         found = {method for methods in self.runs.values() for method in methods}
-        self.methods = sorted(found, key=lambda name: (name in SEARCHES, order.get(name, len(order)), name))
-        self.strategies = [method for method in self.methods if method not in SEARCHES] or self.methods
+        self.methods = sorted(found, key=lambda name: (is_search(name), order.get(name, len(order)), name))
+        self.strategies = [method for method in self.methods if not is_search(method)] or self.methods
         self.metrics = {
             program: {method: average(list(map(measure, runs))) for method, runs in methods.items()}
             for program, methods in self.runs.items()
@@ -100,7 +100,13 @@ TABLE_ONE = ("learning_speed", "potential", "fluctuation", "speedup")
 
 def _method(run: Run) -> str:
     strategy, agent = run.settings["strategy"], run.settings["agent"]
-    return agent if agent in SEARCHES else strategy if agent == "ppo" else f"{strategy} ({agent})"
+    if agent in SEARCHES and strategy == "base":
+        return agent
+    return strategy if agent == "ppo" else f"{strategy} ({agent})"
+
+
+def is_search(method: str) -> bool:
+    return method.removesuffix(")").rpartition("(")[2] in SEARCHES
 
 
 def _factor(figures: Mapping[str, float]) -> float:

@@ -124,7 +124,7 @@ class QLearning(_Learner):
     """Double DQN on returns of up to `n_step` steps, from a memory of the latest steps."""
 
     CONFIG, MODULE = DQNConfig, QFunction
-    FIXED: ClassVar[dict[str, Any]] = {"double_q": True, "dueling": False, "target_network_update_freq": 1}
+    FIXED: ClassVar[dict[str, Any]] = {"double_q": True, "target_network_update_freq": 1}
     OURS = ("hidden", "updates", "batch", "memory", "final_epsilon", "exploration", "target_network_update_freq")
 
     def network(self, iteration: int) -> Network:
@@ -138,7 +138,8 @@ class QLearning(_Learner):
         rng = np.random.default_rng((self.seed, iteration, 0, 1))
         for update in range(iteration * settings["updates"], (iteration + 1) * settings["updates"]):
             if update % settings["target_network_update_freq"] == 0:  # RLlib's own count would not survive a resumption
-                self.module.target.load_state_dict(self.module.network.state_dict())
+                for network, target in self.module.get_target_network_pairs():
+                    target.load_state_dict(network.state_dict())
             self._step(self._transitions(rng.integers(len(self.memory["rewards"]), size=settings["batch"])))
 
     def _transitions(self, rows: Array) -> dict[str, Array]:

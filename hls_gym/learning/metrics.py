@@ -73,8 +73,9 @@ def fluctuation_band(mean_rewards: Sequence[float]) -> float:
 
 
 def average(metrics: Sequence[Metrics]) -> Metrics:
-    """Of several seeds."""
-    return Metrics(*map(_mean, zip(*metrics, strict=True)))
+    """Of several runs. The mean of the ratios of cycles is geometric."""
+    means = Metrics(*map(_mean, zip(*metrics, strict=True)))
+    return means._replace(cycle_ratio=geometric_mean(each.cycle_ratio for each in metrics))
 
 
 def _format(figure: float, digits: int) -> str:

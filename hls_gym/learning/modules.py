@@ -23,6 +23,7 @@ class _Scorer(TorchRLModule):
 
     def setup(self) -> None:
         self.network = self._perceptron(self.model_config["outputs"])
+        self.critic = self._perceptron(1)
 
     def _perceptron(self, outputs: int) -> nn.Sequential:
         widths = [self.observation_space.shape[0], *self.model_config["hidden"]]
@@ -43,7 +44,6 @@ class _Scorer(TorchRLModule):
 class ActorCritic(_Scorer, ValueFunctionAPI):
     def setup(self) -> None:
         super().setup()
-        self.critic = self._perceptron(1)
         if isinstance(self.action_space, MultiDiscrete):
             sizes = self.action_space.nvec.tolist()
             self.action_dist_cls = TorchMultiCategorical.get_partial_dist_cls(space=self.action_space, input_lens=sizes)
@@ -56,17 +56,19 @@ class ActorCritic(_Scorer, ValueFunctionAPI):
 
 
 class QFunction(_Scorer, QNetAPI, TargetNetworkAPI):
+    """Duelling: a return depends far more on the state than on one pass, and `critic` takes that part."""
+
     def make_target_networks(self) -> None:
-        self.target = make_target_network(self.network)
+        self.target_network, self.target_critic = make_target_network(self.network), make_target_network(self.critic)
 
     def get_target_network_pairs(self) -> list[tuple[nn.Module, nn.Module]]:
-        return [(self.network, self.target)]
+        return [(self.network, self.target_network), (self.critic, self.target_critic)]
 
     def compute_q_values(self, batch: Batch) -> Batch:
-        return {QF_PREDS: self.network(batch[Columns.OBS])}
+        return _duel(self.network, self.critic, batch[Columns.OBS])
 
     def forward_target(self, batch: Batch) -> Batch:
-        return {QF_PREDS: self.target(batch[Columns.OBS])}
+        return _duel(self.target_network, self.target_critic, batch[Columns.OBS])
 
     def _forward(self, batch: Batch, **_: Any) -> Batch:
         following = {Columns.OBS: batch[Columns.NEXT_OBS]}
@@ -76,3 +78,8 @@ class QFunction(_Scorer, QNetAPI, TargetNetworkAPI):
                 QF_TARGET_NEXT_PREDS: self.forward_target(following)[QF_PREDS],
             }
         return {**self.compute_q_values(batch), **ahead}
+
+
+def _duel(network: nn.Module, critic: nn.Module, inputs: torch.Tensor) -> Batch:
+    advantages = network(inputs)
+    return {QF_PREDS: critic(inputs) + advantages - advantages.mean(-1, keepdim=True)}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +11,7 @@ from hls_gym.benchmarks.csmith import SEEDS
 from hls_gym.envs import DEFAULT_ENVIRONMENT, make_env
 from hls_gym.envs.base import PassEnv
 from hls_gym.envs.strategy import Strategy, StrategyLike, find_strategy
-from hls_gym.learning.agents import agent_settings, strategy_for
+from hls_gym.learning.agents import agent_settings, part_that_matters, strategy_for
 from hls_gym.learning.inputs import Inputs
 from hls_gym.learning.runs import Reference, Run
 from hls_service.cache import digest
@@ -30,6 +29,7 @@ class Programs:
 
     environment: str
     env_settings: Mapping[str, Any]
+    rules: Strategy  # the keywords among them that change every strategy
     conditions: Mapping[str, Any]
     references: Mapping[Benchmark, Reference]
     patience: Mapping[Benchmark, float | None]
@@ -49,7 +49,10 @@ def list_benchmarks(names: Benchmarks, most: int | None = None) -> list[Benchmar
 
 
 def prepare(benchmarks: Benchmarks, environment: str = DEFAULT_ENVIRONMENT, **env_settings: Any) -> Programs:
-    """`env_settings` are keywords of `gymnasium.make`, other than a strategy's."""
+    """`env_settings` are keywords of `gymnasium.make`."""
+    if refused := env_settings.keys() & {"benchmark", "vocabulary"}:
+        raise InputError(f"training takes no `{min(refused)}`.")
+    rules = Strategy(**{name: env_settings.pop(name) for name in vars(Strategy()) if name in env_settings})
     references, patience = {}, {}
     with make_env(environment, **env_settings) as env:
         for benchmark in list_benchmarks(benchmarks):
@@ -63,7 +66,7 @@ def prepare(benchmarks: Benchmarks, environment: str = DEFAULT_ENVIRONMENT, **en
             files = digest(file.read_bytes() for file in benchmark.source.files)
             references[replace(benchmark, compiled=env.session.program)] = Reference(*costs, files, features)
         settings = {"reward_space": env.TRAINING_REWARD, **env_settings}
-        return Programs(environment, settings, env.conditions, references, patience)
+        return Programs(environment, settings, rules, env.conditions, references, patience)
 
 
 class Plan:
@@ -82,14 +85,12 @@ class Plan:
         self.programs, self.agent, self.seed, self.episodes = programs, agent, seed, episodes
         self.environment = programs.environment
         self.benchmarks: Sequence[Benchmark] = list(programs.references)
-        self.strategy: Strategy = find_strategy(strategy)
+        self.strategy = part_that_matters(agent, find_strategy(strategy) | programs.rules)
         self.agent_settings = agent_settings(agent, changes or {})
+        if max(self.strategy.episode_length or 0, self.strategy.passes_per_step or 0) > MAX_LENGTH:
+            raise InputError(f"training needs an episode of 1 to {MAX_LENGTH:,} passes.")
         with self.make_env() as env:
-            if not 0 < (env.episode_length or 0) <= MAX_LENGTH:
-                raise InputError(f"training needs an episode of 1 to {MAX_LENGTH:,} passes.")
             Inputs(env)
-            length = env.episode_length or 0
-            self.evaluations_per_episode = min(math.ceil(length / env.reward_every), length // env.passes_per_step)
             self._passes = env.passes.names
 
     def make_env(self) -> PassEnv:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,24 +56,27 @@ class Network:
 
 @dataclass(frozen=True)
 class Policy:
-    """A network, with the environment that it was trained in. Calling it plays an episode, as a leaderboard does."""
+    """A network, with the environment that it was trained in."""
 
     network: Network
     environment: str
     env_settings: dict[str, Any]  # those that decide what the inputs and the actions mean
 
-    def make_env(self, **settings: Any) -> PassEnv:
-        env = make_env(self.environment, **{**self.env_settings, **settings})
+    def __call__(self, env: PassEnv) -> None:
+        """Plays an episode that has just been reset."""
+        self._check(env)
+        self.network.act(env, env.observe(), env.np_random)
+
+    def _check(self, env: PassEnv) -> None:
         first, last = self.network.layers[0][0], self.network.layers[-1][0]
         if not env.episode_length or (Inputs(env).width, action_count(env)) != (first.shape[1], last.shape[0]):
-            env.close()
-            raise InputError("the policy's network does not fit its environment. Train it again.")
-        return env
+            raise InputError("the policy's network does not fit its environment. Make that with its `env_settings`.")
 
     def orders(self, benchmark: BenchmarkLike, count: int = 1, seed: int = 0, **settings: Any) -> list[list[str]]:
         """Pass lists for a program: the one that the policy likes best, and then draws from it."""
         best = Network(self.network.layers, epsilon=0.0)
-        with self.make_env(benchmark=benchmark, **settings) as env:
+        with make_env(self.environment, benchmark=benchmark, **self.env_settings, **settings) as env:
+            self._check(env)
             found = find_benchmark(benchmark)
             return [play(env, found, self.network if n else best, (seed % 2**64, n)).passes for n in range(count)]
 
@@ -93,7 +97,7 @@ def action_count(env: PassEnv) -> int:
 
 def load_policy(path: PathLike) -> Policy:
     """From the file that training wrote, or from its folder."""
-    file = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
+    file = Path(path, FILE_NAME) if os.path.isdir(path) else Path(path)
     with archive.opened(file, "policy", FORMAT_VERSION) as (facts, arrays):
         layers = tuple(
             (arrays[f"weights{at}"].astype(np.float32), arrays[f"biases{at}"].astype(np.float32))

@@ -13,12 +13,12 @@ import numpy as np
 
 from hls_gym.benchmarks import BenchmarkLike
 from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.learning.comparison import is_search
 from hls_gym.learning.inputs import Array
 from hls_gym.learning.metrics import MEANINGS
 from hls_gym.learning.plan import prepare
 from hls_gym.learning.runs import Reference
 from hls_gym.learning.summary import Studied, load_summary
-from hls_gym.search.baselines import SEARCHES
 from hls_service.errors import InputError
 
 GOALS = {"speedup": "speedup", "learning-speed": "learning_speed", "potential": "potential", "stability": "fluctuation"}
@@ -66,7 +66,7 @@ class Recommender:
     def __init__(self, programs: Sequence[Studied], goal: Goal) -> None:
         self.programs, self.weights = programs, _weights(goal)
         first = programs[0].metrics if programs else ()
-        self.strategies = [name for name in first if name not in SEARCHES and all(name in p.metrics for p in programs)]
+        self.strategies = [name for name in first if not is_search(name) and all(name in p.metrics for p in programs)]
         if len(programs) < 2 or len(self.strategies) < 2:
             raise InputError("recommending needs a study of at least two strategies on at least two programs.")
         self._scores = np.array([self.score(program) for program in programs])

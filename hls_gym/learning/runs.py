@@ -19,6 +19,15 @@ class Reference(NamedTuple):
     digest: str  # of its files
     features: list[int]  # of the unoptimised program, for the recommender
 
+    @staticmethod
+    def from_json(facts: dict[str, Any]) -> Reference:
+        found = Reference(
+            int(facts["unoptimised"]), int(facts["baseline"]), str(facts["digest"]), list(map(int, facts["features"]))
+        )
+        if min(found.unoptimised, found.baseline, sum(found.features)) <= 0:
+            raise ValueError
+        return found
+
 
 class Point(NamedTuple):
     """One iteration. Its counts and seconds are those of the run so far."""
@@ -82,12 +91,15 @@ class Run:
 
     @staticmethod
     def from_json(facts: dict[str, Any]) -> Run:
-        return Run(
+        run = Run(
             dict(facts["settings"]),
-            {uri: Reference(**program) for uri, program in facts["programs"].items()},
+            {uri: Reference.from_json(program) for uri, program in facts["programs"].items()},
             [Point(*row) for row in zip(*(facts["curve"].get(name, ()) for name in Point._fields), strict=True)],
             [Record(**record) for record in facts["records"]],
         )
+        if not (run.curve and run.records and {"strategy", "agent"} <= run.settings.keys()):
+            raise ValueError
+        return run
 
 
 def load_run(path: Path) -> Run:

@@ -29,7 +29,6 @@ from hls_service.session import Session
 
 REPORT = "report.html"
 MAX_RUNS = 100_000
-_RUNS = f"runs/*/*/{RUN}"
 _TURN_SECONDS = 10.0  # how long a process or node trains before it hands back a checkpoint
 
 
@@ -49,23 +48,24 @@ def study(
     on_progress: Callable[[float, int], None] = lambda done, total: None,
     **env_settings: Any,
 ) -> list[Run]:
-    """Trains every agent with every strategy and seed on each program alone. A search runs under `base` only."""
+    """Trains every agent with every strategy and seed on each program alone. A search takes only the first strategy."""
     budget = Budget(iterations, evaluations)
-    rules = list(dict.fromkeys(map(find_strategy, [strategies] if isinstance(strategies, str) else strategies)))
+    rules = list(map(find_strategy, [strategies] if isinstance(strategies, str) else strategies))
     methods = [
         (agent, strategy)
-        for agent in dict.fromkeys([agents] if isinstance(agents, str) else agents)
-        for strategy in (["base"] if agent in SEARCHES else rules)
+        for agent in ([agents] if isinstance(agents, str) else agents)
+        for strategy in (rules[:1] if agent in SEARCHES else rules)
     ]
     with contextlib.closing(Session()):  # keeps the compiler's workers from one environment to the next
         programs = prepare(benchmarks, **env_settings).one_by_one()
         if not 0 < len(programs) * len(methods) * len(seeds) <= MAX_RUNS:
             raise InputError(f"a study has from 1 to {MAX_RUNS:,} runs.")
-        plans = [
+        every_plan = (
             Plan(program, strategy, agent, seed, episodes, None if agent in SEARCHES else agent_settings)
-            for seed, program, (agent, strategy) in itertools.product(dict.fromkeys(seeds), programs, methods)
-        ]
-        _check_conditions(Path(folder), programs[0].conditions)
+            for seed, program, (agent, strategy) in itertools.product(seeds, programs, methods)
+        )
+        plans = list({_run_folder(plan, Path(folder)): plan for plan in every_plan}.values())
+        _check_comparable(plans, Path(folder))
         with open_pool(jobs, ray_address, processes=True) as pool:
             finished = dict(_run_all(plans, Path(folder), budget, pool, on_progress))
     return [finished[plan] for plan in plans]
@@ -73,14 +73,14 @@ def study(
 
 def load_study(folder: PathLike) -> list[Run]:
     """Every run in the folder, whichever command put it there."""
-    return [load_run(path) for path in sorted(Path(folder).glob(_RUNS))]
+    return [load_run(path) for path in _run_files(Path(folder))]
 
 
 def check_report(folder: Path) -> None:
     """Refuse, before any time is spent, what would stop `write_report`."""
     require("learn", "a study's report", "matplotlib")
     for name in (REPORT, summary.FILE_NAME):
-        if os.path.lexists(folder / name) and not any(folder.glob(_RUNS)):
+        if os.path.lexists(folder / name) and not _run_files(folder):
             raise InputError(f"{folder} holds no study, and its {name} would be overwritten. Choose another with -o.")
 
 
@@ -95,15 +95,23 @@ def write_report(folder: PathLike) -> Comparison:
     return comparison
 
 
-def _check_conditions(folder: Path, conditions: Mapping[str, Any]) -> None:
-    """A report must not set runs of different compilers or clocks side by side."""
-    if earlier := next(folder.glob(_RUNS), None):
-        theirs = load_run(earlier).settings
-        for name, ours in conditions.items():
-            if theirs.get(name) != ours:
+def _check_comparable(plans: Sequence[Plan], folder: Path) -> None:
+    """A report must not set runs side by side that differ in more than their method."""
+    if earlier := next(iter(_run_files(folder)), None):
+        theirs, ours = load_run(earlier).settings, plans[0].new_run().settings
+        for name in ("environment", "episodes", "reward", "passes", *plans[0].programs.conditions):
+            if theirs.get(name) != ours[name]:
                 raise InputError(
-                    f"in {folder}, {name} is {theirs.get(name)}, not {ours}. Choose another folder with -o."
+                    f"in {folder}, {name} is {theirs.get(name)}, not {ours[name]}. Choose another with -o."
                 )
+    for path, plan in {_run_folder(plan, folder).parent: plan for plan in plans}.items():
+        sibling = next(iter(_run_files(path, f"*/{RUN}")), None)
+        if sibling and load_run(sibling).programs != plan.new_run().programs:
+            raise InputError(f"{plan.benchmarks[0]} has changed since {folder} was begun. Choose another with -o.")
+
+
+def _run_files(folder: Path, pattern: str = f"runs/*/*/{RUN}") -> list[Path]:
+    return sorted(folder.glob(pattern)) if os.path.isdir(folder) else []
 
 
 def _run_all(
@@ -111,8 +119,8 @@ def _run_all(
 ) -> Iterator[tuple[Plan, Run]]:
     """Yields each run once it has spent the budget."""
     earlier = {plan: _earlier_run(plan, folder) for plan in plans}
-    waiting = deque(plan for plan, run in earlier.items() if budget.next_episodes(plan, run))
-    yield from ((plan, run) for plan, run in earlier.items() if not budget.next_episodes(plan, run))
+    waiting = deque(plan for plan, run in earlier.items() if not budget.is_spent(run))
+    yield from ((plan, run) for plan, run in earlier.items() if budget.is_spent(run))
     shares = {plan: budget.share_spent(run) for plan, run in earlier.items()}
     turns: dict[Future[Checkpoint], Plan] = {}
     stores: dict[Plan, tuple[RunFolder, contextlib.ExitStack]] = {}
@@ -127,7 +135,7 @@ def _run_all(
                 plan, checkpoint = turns.pop(turn), _outcome(turn)
                 stores[plan][0].save(checkpoint)
                 shares[plan] = budget.share_spent(checkpoint.run)
-                if budget.next_episodes(plan, checkpoint.run):
+                if not budget.is_spent(checkpoint.run):
                     turns[pool.submit(_take_turn, plan, checkpoint, budget)] = plan
                 else:
                     stores.pop(plan)[1].close()
@@ -137,8 +145,8 @@ def _run_all(
 def _take_turn(plan: Plan, checkpoint: Checkpoint | None, budget: Budget) -> Checkpoint:
     with open_pool(1) as pool, contextlib.closing(Trainer(plan, pool, checkpoint)) as trainer:
         end = time.monotonic() + _TURN_SECONDS
-        while time.monotonic() < end and (count := budget.next_episodes(plan, trainer.run)):
-            trainer.iterate(count)
+        while time.monotonic() < end and not budget.is_spent(trainer.run):
+            trainer.iterate()
         return trainer.checkpoint()
 
 
@@ -151,7 +159,7 @@ def _outcome(turn: Future[Checkpoint]) -> Checkpoint:
 
 def _earlier_run(plan: Plan, folder: Path) -> Run:
     path, new = _run_folder(plan, folder), plan.new_run()
-    if not (path / RUN).exists():
+    if not os.path.exists(path / RUN):
         return new
     require_same(path, run := load_run(path / RUN), new)
     return run

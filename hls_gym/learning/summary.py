@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ class Studied(NamedTuple):
     benchmark: str
     reference: Reference
     metrics: dict[str, Metrics]  # by method
+    trained_for: str = ""  # in words
 
 
 def summarise(comparison: Comparison) -> str:
@@ -44,9 +46,13 @@ def summarise(comparison: Comparison) -> str:
 
 def load_summary(path: Path) -> list[Studied]:
     """From the file, or from a study's folder."""
-    with read_json(path / FILE_NAME if path.is_dir() else path, "summary of a study", FORMAT_VERSION) as facts:
-        found = {uri: Studied(uri, Reference(**program), {}) for uri, program in facts["programs"].items()}
+    with read_json(path / FILE_NAME if os.path.isdir(path) else path, "summary of a study", FORMAT_VERSION) as facts:
+        found = {uri: Studied(uri, Reference.from_json(program), {}) for uri, program in facts["programs"].items()}
         for row in facts["results"]:
             figures: dict[str, Any] = {name: math.nan if x is None else float(x) for name, x in row["metrics"].items()}
             found[row["benchmark"]].metrics[row["method"]] = Metrics(**figures)
+            trained_for = f"{row['iterations']:,} iterations at {row['clock_ns']:g} ns"
+            found[row["benchmark"]] = found[row["benchmark"]]._replace(trained_for=trained_for)
+        if len({len(program.reference.features) for program in found.values()}) != 1:
+            raise ValueError
         return list(found.values())

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
+from hls_gym.files import reading
 from hls_gym.learning.agents import make_agent
 from hls_gym.learning.archive import Arrays
 from hls_gym.learning.episodes import Episode, play
@@ -36,13 +38,9 @@ class Budget:
             if number is not None and not (isinstance(number, int) and number > 0):
                 raise InputError(f"the number of {name} must be a positive whole number, not {number!r}.")
 
-    def next_episodes(self, plan: Plan, run: Run) -> int:
-        """How many the next iteration has. None are left if that is 0."""
-        if self.evaluations is None:
-            return plan.episodes if len(run.curve) < (self.iterations or DEFAULT_ITERATIONS) else 0
-        if self.evaluations < plan.evaluations_per_episode:
-            raise InputError(f"one episode takes {plan.evaluations_per_episode} evaluations, so give at least that.")
-        return max(0, min(plan.episodes, (self.evaluations - run.last.evaluations) // plan.evaluations_per_episode))
+    def is_spent(self, run: Run) -> bool:
+        """Iterations are always whole, so the last may go past a number of evaluations."""
+        return self.share_spent(run) == 1
 
     def share_spent(self, run: Run) -> float:
         if self.evaluations is None:
@@ -64,15 +62,17 @@ class Trainer:
         self.agent = make_agent(plan.agent, self.env, plan.seed, plan.agent_settings)
         self.run = checkpoint.run if checkpoint else plan.new_run()
         if checkpoint:
-            self.agent.restore(checkpoint.state)
+            with reading(Path("checkpoint.npz"), "checkpoint", RuntimeError):
+                self.agent.restore(checkpoint.state)
         self.is_between_iterations = True
         self._best = {uri: record.cost for uri, record in self.run.best().items()}
         self._shared_env, self._shared_benchmarks = pool.share(self.env), list(map(pool.share, plan.benchmarks))
 
-    def iterate(self, count: int) -> None:
-        """Play so many episodes, and learn from them."""
+    def iterate(self) -> None:
+        """Play an iteration's episodes, and learn from them."""
         start, iteration, seed = time.perf_counter(), len(self.run.curve), self.plan.seed
-        programs = np.random.default_rng((seed, iteration)).integers(len(self.plan.benchmarks), size=count).tolist()
+        draw = np.random.default_rng((seed, iteration))
+        programs = draw.integers(len(self.plan.benchmarks), size=self.plan.episodes).tolist()
         playing = [
             self.pool.submit(play, self._shared_env, self._shared_benchmarks[program], player, (seed, iteration, n + 1))
             for n, (program, player) in enumerate(zip(programs, self.agent.players(iteration, programs), strict=True))

@@ -59,15 +59,14 @@ def train(
     with contextlib.ExitStack() as stack:
         stack.callback(Session().close)  # keeps the compiler's workers from one environment to the next
         plan = Plan(prepare(benchmarks, **env_settings), strategy, agent, seed, episodes, agent_settings)
-        budget.next_episodes(plan, plan.new_run())
         pool = stack.enter_context(open_pool(jobs, ray_address))
         store = stack.enter_context(RunFolder.open(Path(folder))) if folder is not None else None
         earlier = store.load(plan.new_run()) if store else None
         trainer = stack.enter_context(contextlib.closing(Trainer(plan, pool, earlier)))
         saved = time.monotonic()
         try:
-            while count := budget.next_episodes(plan, trainer.run):
-                trainer.iterate(count)
+            while not budget.is_spent(trainer.run):
+                trainer.iterate()
                 on_progress(budget.share_spent(trainer.run), trainer.run)
                 if store and time.monotonic() > saved + SAVE_SECONDS:
                     store.save(trainer.checkpoint())

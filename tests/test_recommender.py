@@ -14,7 +14,7 @@ from hls_gym.learning.summary import Studied, load_summary
 
 def program(size, winner):
     """The winner has the higher speed-up, and the other strategy the steadier curve."""
-    metrics = {name: Metrics(1 + (name == winner), 1, 1, name == winner, 1) for name in ("base", "o3")}
+    metrics = {name: Metrics(1 + (name == winner), 1, 1, float(name == winner), 1) for name in ("base", "o3")}
     return Studied(f"test://{size}", Reference(10 * size, size, "", [size, 100]), metrics)
 
 

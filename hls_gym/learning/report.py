@@ -18,7 +18,7 @@ svg { width: 100%; height: auto } .table { overflow-x: auto } summary { cursor: 
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .8em; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
 th:first-child, td:first-child, .words th, .words td { text-align: left }
-.curves { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(26em, 100%), 1fr)) }
+.curves { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(26em, 100%), 1fr)); gap: 1em }
 .legend { position: sticky; top: 0; background: #fffe; padding: .4em 0; display: flex; flex-wrap: wrap; gap: 0 1.2em }
 .legend i { display: inline-block; width: .9em; height: .9em; margin-right: .3em; vertical-align: -.1em }
 """

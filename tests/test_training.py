@@ -94,8 +94,8 @@ def test_tune_applies_a_policy_with_neither_ray_nor_torch(trained, tmp_path):
     arguments = ["tune", CRC, "--policy", folder / "policy.npz", "--max-area", "inf", "--json"]
     done = subprocess.run([sys.executable, "-c", without, *arguments], capture_output=True, cwd=tmp_path, check=True)
     tuned = json.loads(done.stdout)
-    assert tuned["evaluations"] == len(set(map(tuple, result.policy.orders(CRC, 20))))
-    assert tuned["cycles"] <= tuned["cycles_o3"]
+    assert tuned["evaluations"] == len({result.policy.best_order, *map(tuple, result.policy.orders(CRC, 20))})
+    assert tuned["cycles"] <= min(tuned["cycles_o3"], result.run.records[-1].cost)
     assert load_policy(folder).orders(CRC, 5) == result.policy.orders(CRC, 5)
 
 

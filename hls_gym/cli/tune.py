@@ -107,4 +107,6 @@ def _print_result(result: tuner.TuneResult, folder: Path) -> None:
 def _suggestions(policy: str, source: Source, seed: int, **env_settings: Any) -> list[list[str]]:
     from hls_gym.learning.policy import load_policy
 
-    return load_policy(policy).orders(benchmark_of(source), _POLICY_ORDERS, seed, **env_settings)
+    loaded = load_policy(policy)
+    orders = loaded.orders(benchmark_of(source), _POLICY_ORDERS, seed, **env_settings)
+    return [list(loaded.best_order), *orders] if loaded.best_order else orders

@@ -61,6 +61,7 @@ class Policy:
     network: Network
     environment: str
     env_settings: dict[str, Any]  # those that decide what the inputs and the actions mean
+    best_order: tuple[str, ...] = ()  # of its training, if that was on one program; a policy may settle for less
 
     def __call__(self, env: PassEnv) -> None:
         """Plays an episode that has just been reset."""
@@ -81,7 +82,8 @@ class Policy:
             return [play(env, found, self.network if n else best, (seed % 2**64, n)).passes for n in range(count)]
 
     def to_bytes(self) -> bytes:
-        facts = {"environment": self.environment, "env_settings": self.env_settings, "epsilon": self.network.epsilon}
+        facts = {name: getattr(self, name) for name in ("environment", "env_settings", "best_order")}
+        facts["epsilon"] = self.network.epsilon
         arrays = {
             f"{kind}{at}": array
             for at, layer in enumerate(self.network.layers)
@@ -108,5 +110,5 @@ def load_policy(path: PathLike) -> Policy:
         scores = network.scores(np.zeros(layers[0][0].shape[1], np.float32))
         if scores.ndim != 1 or not np.isfinite(scores).all():
             raise ValueError
-        settings = facts["env_settings"]
-        return Policy(network, str(facts["environment"]), {name: settings[name] for name in ("strategy", "passes")})
+        settings = {name: facts["env_settings"][name] for name in ("strategy", "passes")}
+        return Policy(network, str(facts["environment"]), settings, tuple(map(str, facts["best_order"])))

@@ -1,9 +1,11 @@
 """Stored results: they are never left half written, and each has a version."""
 
 import contextlib
+import csv
+import io
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,12 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
     finally:
         for draft in filter(os.path.exists, drafts.values()):
             draft.unlink()
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
 
 
 @contextlib.contextmanager

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import signal
-import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -13,6 +11,7 @@ from typing import Any, TypeVar
 from hls_gym.extras import require
 from hls_service.errors import InputError
 from hls_service.service import SHARED
+from hls_service.worker import when_orphaned
 
 Result = TypeVar("Result")
 Value = TypeVar("Value")
@@ -68,11 +67,6 @@ class _Processes(Pool):
 
 
 def _serve(parent: int) -> None:
-    def die_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    threading.Thread(target=die_with_parent, daemon=True).start()
+    when_orphaned(parent, lambda: os._exit(1))
     SHARED.join()  # keeps the compiler's worker from one call to the next

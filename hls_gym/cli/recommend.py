@@ -58,11 +58,13 @@ def recommend(
 
 def _command(method: str, source: Source, clock_ns: float, backend: str) -> str:
     """One benchmark is one argument of `train`, so several files go as their URI."""
+    from hls_gym.learning.comparison import split_method
+
     first, *others = click.get_current_context().params["files"]
     is_plain = not (others or first.startswith("-") or source.include_dirs or source.defines)
-    strategy, _, agent = method.removesuffix(")").partition(" (")
+    strategy, agent = split_method(method)
     words = ["hls-gym", "train", first if is_plain else benchmark_of(source).uri, "--strategy", strategy]
-    words += ["--agent", agent] if agent else []
+    words += ["--agent", agent] if agent != "ppo" else []
     words += ["--clock-ns", repr(clock_ns)] if clock_ns != DEFAULT_CLOCK_NS else []
     return shlex.join(words + (["--backend", backend] if backend != DEFAULT_BACKEND else []))
 

@@ -1,7 +1,6 @@
 """A submission's files: its rows as CompilerGym's CSV, and beside them a JSON file that says how they were made."""
 
 import csv
-import io
 import json
 import math
 import os
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hls_gym.envs.state import EnvState
-from hls_gym.files import read_json, write_files
+from hls_gym.files import as_csv, read_json, write_files
 from hls_service.errors import InputError
 
 FORMAT_VERSION = 1
@@ -35,11 +34,9 @@ class Submission:
 
 
 def save(path: Path, submission: Submission) -> None:
-    text = io.StringIO()
     rows = ([getattr(row, name) for name in COLUMNS] for row in submission.rows)
-    csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
     about = json.dumps({"format": FORMAT_VERSION, **vars(submission.about)}, indent=1) + "\n"
-    write_files({path.with_suffix(".json"): about.encode(), path: text.getvalue().encode()})
+    write_files({path.with_suffix(".json"): about.encode(), path: as_csv([COLUMNS, *rows])})
 
 
 def load(path: Path) -> Submission:

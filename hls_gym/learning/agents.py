@@ -13,13 +13,13 @@ import numpy as np
 
 from hls_gym.envs.strategy import Strategy
 from hls_gym.extras import require
+from hls_gym.learning.episodes import Episode, FixedOrder, Player
 from hls_gym.search.baselines import SEARCHES, Search
 from hls_service.errors import InputError
 
 if TYPE_CHECKING:
     from hls_gym.envs.base import PassEnv
     from hls_gym.learning.archive import Arrays
-    from hls_gym.learning.episodes import Episode, Player
     from hls_gym.learning.policy import Network
 
 _ON_POLICY = {"hidden": 64, "gamma": 1.0, "lambda_": 1.0, "entropy_coeff": 0.0, "vf_loss_coeff": 1.0}
@@ -104,8 +104,6 @@ class _Searches:
         self._told: list[tuple[int, int, float]] = []
 
     def players(self, iteration: int, programs: Sequence[int]) -> list[Player]:
-        from hls_gym.learning.episodes import FixedOrder
-
         self._proposed = [self._searches[program].propose().actions for program in programs]
         return list(map(FixedOrder, self._proposed))
 

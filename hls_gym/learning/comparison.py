@@ -105,8 +105,18 @@ def _method(run: Run) -> str:
     return strategy if agent == "ppo" else f"{strategy} ({agent})"
 
 
+def split_method(method: str) -> tuple[str, str]:
+    """The strategy and the agent: the reverse of `_method`.
+
+    >>> split_method("o3"), split_method("random"), split_method("stop (dqn)")
+    (('o3', 'ppo'), ('base', 'random'), ('stop', 'dqn'))
+    """
+    strategy, _, agent = method.removesuffix(")").partition(" (")
+    return ("base", method) if method in SEARCHES else (strategy, agent or "ppo")
+
+
 def is_search(method: str) -> bool:
-    return method.removesuffix(")").rpartition("(")[2] in SEARCHES
+    return split_method(method)[1] in SEARCHES
 
 
 def _factor(figures: Mapping[str, float]) -> float:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import csv
-import io
 import json
 import os
 from collections.abc import Iterator
@@ -12,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hls_gym.extras import require
-from hls_gym.files import locked, write_files, writing
+from hls_gym.files import as_csv, locked, write_files, writing
 from hls_gym.learning import archive, policy
 from hls_gym.learning.runs import FORMAT_VERSION, Point, Run
 from hls_gym.learning.trainer import Checkpoint
@@ -54,13 +52,12 @@ class RunFolder:
         return Checkpoint(run, state)
 
     def save(self, checkpoint: Checkpoint) -> None:
-        run, curve = checkpoint.run, io.StringIO()
-        csv.writer(curve, lineterminator="\n").writerows([Point._fields, *run.curve])
+        run, facts = checkpoint.run, checkpoint.run.as_json()
         files = {
-            CHECKPOINT: archive.pack("checkpoint", FORMAT_VERSION, run.as_json(), checkpoint.state),
-            CURVE: curve.getvalue().encode(),
+            CHECKPOINT: archive.pack("checkpoint", FORMAT_VERSION, facts, checkpoint.state),
+            CURVE: as_csv([Point._fields, *run.curve]),
             **({policy.FILE_NAME: checkpoint.policy.to_bytes()} if checkpoint.policy else {}),
-            RUN: json.dumps(run.as_json()).encode(),  # last, so that it vouches for the others
+            RUN: json.dumps(facts).encode(),  # last, so that it vouches for the others
         }
         write_files({self.path / name: contents for name, contents in files.items()})
         with writing(self.path / TENSORBOARD):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hls_gym.benchmarks import BenchmarkLike, find_benchmark
+from hls_gym.benchmarks import BenchmarkLike
 from hls_gym.benchmarks.benchmark import PathLike
 from hls_gym.envs import make_env
 from hls_gym.envs.base import PassEnv
@@ -78,8 +78,9 @@ class Policy:
         best = Network(self.network.layers, epsilon=0.0)
         with make_env(self.environment, benchmark=benchmark, **self.env_settings, **settings) as env:
             self._check(env)
-            found = find_benchmark(benchmark)
-            return [play(env, found, self.network if n else best, (seed % 2**64, n)).passes for n in range(count)]
+            return [
+                play(env, env.benchmark, self.network if n else best, (seed % 2**64, n)).passes for n in range(count)
+            ]
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("environment", "env_settings", "best_order")}
@@ -94,7 +95,7 @@ class Policy:
 
 def action_count(env: PassEnv) -> int:
     """How many scores a network gives: one for each choice at each place of a tuple."""
-    return env.passes_per_step * (len(env.passes.names) + (env.stop is not None))
+    return env.passes_per_step * len(env.choices.names)
 
 
 def load_policy(path: PathLike) -> Policy:

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from hls_service import scratch
@@ -81,7 +82,7 @@ class _Programs:
 
 def main(descriptor: int, parent: int) -> None:
     signal.signal(signal.SIGUSR1, lambda *_: None)
-    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    when_orphaned(parent, _die)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for kind, limit in ((resource.RLIMIT_DATA, MAX_MEMORY_BYTES), (resource.RLIMIT_FSIZE, MAX_FILE_BYTES)):
         soft, hard = resource.getrlimit(kind)
@@ -121,11 +122,15 @@ def _answer(channel: Channel, function: Any, *arguments: Any) -> None:
     channel.send(answer)
 
 
-def _die_with(parent: int) -> None:
-    """A busy worker does not notice that its socket has closed."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    _die()
+def when_orphaned(parent: int, end: Callable[[], object]) -> None:
+    """Calls `end` once the parent has gone. A busy process does not notice that its socket has closed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        end()
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _die() -> None:

@@ -9,9 +9,11 @@ setup(
     package_data={
         "hls_gym": ["py.typed"],
         "hls_gym.embeddings": ["vocabulary.npz"],
+        "hls_gym.gcc": ["proposer.json"],
         "hls_gym.learning": ["kernels-study.json"],
         "hls_gym.data": ["suites.json", "*/*"],
         "hls_service": ["py.typed"],
+        "hls_service.gcc": ["stand_in.sh", "plugin/*"],
         "hls_service.hls": ["operators.csv", "warm_up.c", "include/**/*", "runtime/*"],
     },
 )

@@ -8,6 +8,7 @@ import click
 from hls_gym.cli.cycles import cycles
 from hls_gym.cli.datasets import datasets
 from hls_gym.cli.doctor import doctor
+from hls_gym.cli.gcc import gcc
 from hls_gym.cli.leaderboard import leaderboard
 from hls_gym.cli.recommend import recommend
 from hls_gym.cli.study import study
@@ -28,9 +29,9 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[tune, cycles, train, study, recommend, leaderboard, datasets, vocabulary, doctor],
+    commands=[tune, gcc, cycles, train, study, recommend, leaderboard, datasets, vocabulary, doctor],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hls-gym")
 def main() -> None:
-    """Find compiler pass orders that turn C into faster circuits."""
+    """Find compiler pass orders that turn C into faster circuits, or into smaller binaries."""

@@ -2,12 +2,12 @@
 
 import json
 import math
-import signal
 from pathlib import Path
 from typing import Any
 
 import click
 
+from hls_gym.cli.interrupts import patient
 from hls_gym.cli.options import benchmark_of, json_option, pool_options, program_options
 from hls_gym.cli.printing import AREA_LABELS, area_figures, chatter_aside, print_table, print_warnings
 from hls_gym.progress import status_bar
@@ -47,19 +47,13 @@ def tune(
     """
     stem = source.files[0].stem
     results.check_folder(Path(output) if output else results.unused_folder(stem), source.files)
-    interrupts: list[int] = []
-
-    def note_interrupt(number: int, _frame: object) -> None:
-        interrupts.append(number)
-
-    with chatter_aside(), status_bar() as show:
+    with patient() as interrupts, chatter_aside(), status_bar() as show:
         suggestions = [] if policy is None else _suggestions(policy, source, seed, clock_ns=clock_ns, backend=backend)
         if suggestions and seconds is None and evaluations is None:
             evaluations = len(set(map(tuple, suggestions)))
 
         def on_progress(now: tuner.Progress) -> None:
-            # From here on there is a result to lose, so Ctrl-C only asks, however often it is pressed.
-            signal.signal(signal.SIGINT, note_interrupt)
+            interrupts.start_counting()
             show(now.done, f"{now.cycles:,} cycles (-O3: {now.cycles_o3:,}), {now.evaluations:,} tried")
 
         result = tuner.tune(
@@ -74,9 +68,8 @@ def tune(
             ray_address=ray_address,
             suggestions=suggestions,
             on_progress=on_progress,
-            should_stop=lambda: bool(interrupts),
+            should_stop=interrupts.have_come,
         )
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # which, unlike a handler, lasts while Python shuts down
     folder = Path(output) if output else results.unused_folder(stem)
     settings = {
         "backend": backend,

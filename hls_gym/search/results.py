@@ -44,12 +44,12 @@ def unused_folder(stem: str) -> Path:
     return next(Path(name) for name in names if not os.path.lexists(name))
 
 
-def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
+def check_folder(folder: Path, inputs: Iterable[Path], names: Iterable[str] = FILES) -> None:
     """Refuse, before any time is spent, a folder that the results cannot or must not go to."""
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
         raise InputError(f"cannot write to {folder}: {existing} is not a writable folder. Choose another with -o.")
-    targets = {(folder / name).resolve() for name in FILES}
+    targets = {(folder / name).resolve() for name in names}
     for path in inputs:
         if path.resolve() in targets:
             raise InputError(f"the results would overwrite {path}. Choose another folder with -o.")

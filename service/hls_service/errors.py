@@ -24,11 +24,15 @@ class EvaluationError(HlsGymError):
 
 
 class CompilerCrash(EvaluationError):
-    """LLVM took the worker process down."""
+    """The compiler crashed on an order."""
 
 
 class CompilerTimeout(EvaluationError):
-    """The worker did not answer in time."""
+    """The compiler did not answer in time."""
+
+
+class BuildFailure(EvaluationError):
+    """The user's build command failed."""
 
 
 class SizeLimit(EvaluationError):

@@ -1,0 +1,1 @@
+"""`hls-gym gcc tune`: makes a GCC build smaller, and no slower."""

@@ -1,0 +1,48 @@
+"""The build for source files that come without one."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+
+from hls_service.errors import InputError
+from hls_service.gcc.calls import SOURCE_SUFFIXES
+from hls_service.gcc.toolchain import Gcc
+from hls_service.hls.program import Source
+
+
+def program_name(source: Source) -> str:
+    return source.files[0].stem
+
+
+def build_command(source: Source, gcc: Gcc, folder: Path) -> str:
+    """Makes the program under its first file's name, and as a.out. Paths stay as the user's own command has them."""
+    for file in source.files:
+        if not (folder / file).is_file():
+            raise InputError(f"{file}: no such file.")
+        if file.suffix.lower() not in SOURCE_SUFFIXES:
+            raise InputError(f"{file} is no C or C++ source. For other files, give a --build command.")
+
+    def spelled(path: Path) -> str:
+        is_outside = ".." in path.parts or not (folder / path).resolve().is_relative_to(folder)
+        return os.path.abspath(folder / path) if is_outside else f"./{path}" if str(path)[0] in "-@" else str(path)
+
+    is_cxx = [file.suffix == ".C" or file.suffix.lower() not in (".c", ".i") for file in source.files]
+    words = [
+        str(gcc.driver),
+        "-O2",
+        *(f"-I{spelled(d)}" for d in source.include_dirs),
+        *(f"-D{d}" for d in source.defines),
+    ]
+    for file, cxx in zip(source.files, is_cxx, strict=True):
+        words += ["-x", "c++" if cxx else "c", spelled(file)]
+    program = f"./{program_name(source)}"
+    words += ["-o", program, *(["-lstdc++"] if any(is_cxx) else []), "-lm"]
+    return f"{shlex.join(words)} && ln -sf {shlex.quote(program)} a.out"
+
+
+def absolute(source: Source, folder: Path) -> Source:
+    return Source(
+        tuple(folder / f for f in source.files), tuple(folder / d for d in source.include_dirs), source.defines
+    )

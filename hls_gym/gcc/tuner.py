@@ -1,0 +1,156 @@
+"""The course of one tuning: the rivals, the two stages of the search, and the confirmation of its result."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hls_gym.gcc.breeding import Breeder
+from hls_gym.gcc.file_search import FileSearch, Start
+from hls_gym.gcc.finalists import Finalist, at_level, profile_guided
+from hls_gym.gcc.function_search import FunctionSearch
+from hls_gym.gcc.meters import whole_of
+from hls_gym.gcc.population import Market, trade
+from hls_gym.gcc.project import File, Project
+from hls_gym.gcc.proposer import Proposer
+from hls_gym.gcc.rounds import Clock, Rounds
+from hls_service.errors import EvaluationError
+from hls_service.gcc.orders import FileOrder, Order
+from hls_service.gcc.work import Work
+
+RIVALS = ("-O2", "-Os", "-Oz")
+_FIRST_STAGE = 0.15  # of the time
+_MARGIN = 0.9  # of the allowed slowdown, as the parts' work does not add up exactly
+
+
+@dataclass(frozen=True)
+class Tuned:
+    baseline: Finalist
+    rivals: dict[str, Finalist | None]
+    result: Finalist
+    evaluations: int
+    setbacks: list[str]  # why smaller results were turned down
+
+
+class Tuner:
+    def __init__(
+        self, project: Project, proposer: Proposer, show: Callable[[float, str], None], should_stop: Callable[[], bool]
+    ) -> None:
+        self._project, self._settings, self._show, self._should_stop = project, project.settings, show, should_stop
+        self._proposer = proposer
+        self._timing_seconds = min(max(self._settings.seconds / 15, 1), 15)
+        self._evaluations, self._setbacks = 0, list[str]()
+
+    def prepare(self) -> None:
+        project = self._project
+        self._baseline = Finalist(project, project.baseline, profile=project.profile).build(count=False)
+        self._rivals: dict[str, Finalist | None] = {}
+        for name in (*RIVALS, "profile-guided"):
+            self._show(0, f"measuring {name}")
+            rival = at_level(project, self._baseline, name) if name in RIVALS else profile_guided(project)
+            if rival and rival is not self._baseline:
+                rival.time(self._baseline, self._timing_seconds / 4)
+            self._rivals[name] = rival
+        if project.runner:  # by now the time of day has changed, if it prints that
+            project.build.install(self._baseline.image)
+            project.runner.check_steadiness()
+
+    def tune(self) -> Tuned:
+        settings, start = self._settings, self._baseline
+        small = self._rivals["-Os"]
+        may_replace = not (settings.reorder_only or settings.exclude)
+        if all(step.level == "-O0" for step in self._project.build.steps):
+            if may_replace and small and small.is_fast_enough:
+                start, self._project.level = small, small.flags
+            else:
+                self._project.warnings.append("the build does not optimise, so it has no passes to reorder. Add -O2.")
+        with ThreadPoolExecutor(settings.jobs) as trials:
+            files, functions = self._search(Start(start.listings, start.profile), trials)
+        import os
+
+        if os.environ.get("NOTIME"):
+            self._timing_seconds = 0
+            Finalist.time = lambda *a: None
+        result = next(filter(self._is_confirmed, self._candidates(files, functions)), self._baseline)
+        for rival in filter(None, (self._rivals[level] for level in ("-Oz", "-Os") if may_replace)):
+            if rival.size < result.size and rival.is_fast_enough:
+                again = replace(rival, listings=self._project.compile_all({}, rival.flags, is_final=True)).build()
+                result = again if self._is_confirmed(again) else result
+        return Tuned(self._baseline, self._rivals, result, self._evaluations, self._setbacks)
+
+    def _search(self, start: Start, trials: ThreadPoolExecutor) -> tuple[FileSearch, FunctionSearch]:
+        project, settings = self._project, self._settings
+        clock, proposer = Clock(settings.seconds, self._should_stop), self._proposer
+        allowed = settings.max_slowdown * _MARGIN
+
+        def market(share: float) -> Market:
+            spent = whole_of(start.profile).slowdown(project.whole) if project.meter else 0.0
+            return Market(project.whole, allowed * share - spent, price=self._baseline.size)
+
+        breeder = Breeder(project.pipeline, "file", settings.reorder_only, {})
+        files = FileSearch(project, start, breeder, market(0.4), clock.share(_FIRST_STAGE))
+        if files.populations:
+            files.round()  # however short the time is, since most of the gain is here
+            self._run(files, clock, "inlining")
+        orders, listings = files.orders(), files.listings({})
+        try:
+            start = Start(listings, project.meter.measure(listings) if project.meter else {})
+        except EvaluationError:
+            orders = {}
+        breeder = Breeder(project.pipeline, "function", settings.reorder_only, proposer.priors[settings.reorder_only])
+        functions = FunctionSearch(project, orders, start, proposer, trials, breeder, market(1), clock)
+        self._run(functions, clock, "functions")
+        return files, functions
+
+    def _run(self, search: Rounds[Any], clock: Clock, stage: str) -> None:
+        rounds = 0
+        while search.clock.left and not search.is_done:
+            done = 1 - clock.left / self._settings.seconds
+            self._show(done, f"{stage}: {search.saved:,} bytes saved, {self._evaluations + search.evaluations:,} tried")
+            search.round()
+            rounds += 1
+        search.settle()
+        self._evaluations += search.evaluations
+        import sys
+
+        print(stage, rounds, search.evaluations, search.saved, search.market, time.process_time(), file=sys.stderr)
+
+    def _candidates(self, files: FileSearch, functions: FunctionSearch) -> Iterator[Finalist]:
+        """The result, and then ever more careful ones."""
+        project, tried = self._project, list[dict[File, FileOrder]]()
+        for share in (1.1, 0.2, 0.02, 0.001, 0.0):
+            self._show(1, "confirming the result")
+            orders = {}
+            for file in project.files:
+                late = functions.chosen(file)
+                for name, population in ((n, functions.populations.get((file, n))) for n in list(late)):
+                    if (
+                        population
+                        and population.base.work
+                        and population.base.work.slowdown(Work(), project.whole) >= share
+                    ):
+                        late[name] = Order()
+                orders[file] = functions.file_order(file, late)
+            if orders not in tried:
+                tried.append(orders)
+                try:
+                    yield Finalist(
+                        project, project.compile_all(orders, project.level, True), project.level, orders
+                    ).build()
+                except EvaluationError as error:
+                    self._setbacks.append(str(error))
+
+    def _is_confirmed(self, finalist: Finalist) -> bool:
+        if finalist.size >= self._baseline.size:
+            return False
+        if finalist.is_fast_enough:
+            finalist.time(self._baseline, self._timing_seconds)
+        if finalist.is_fast_enough and self._settings.check:
+            self._project.make(finalist.listings)
+            finalist.fault = (failure := self._project.check()) and f"--check failed: {failure}"
+        if not finalist.is_fast_enough:
+            self._setbacks.append(f"{finalist.size:,} bytes: {finalist.fault or (finalist.slowdown, finalist.timing)}")
+        return finalist.is_fast_enough

@@ -1,0 +1,1 @@
+"""GCC, and our plug-in that runs its passes in another order."""

@@ -81,7 +81,12 @@ def _check_address(address: str) -> None:
 
 @functools.cache
 def _versions() -> str:
-    return f"hls-gym {importlib.metadata.version('hls-gym')} with LLVM {find_toolchain().version}"
+    """A program for GCC checks that compiler's version itself."""
+    ours = f"hls-gym {importlib.metadata.version('hls-gym')}"
+    try:
+        return f"{ours} with LLVM {find_toolchain().version}"
+    except ToolError:
+        return f"{ours} without LLVM"
 
 
 @functools.cache

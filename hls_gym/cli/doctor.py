@@ -11,19 +11,24 @@ from hls_gym.benchmarks.store import store_root
 from hls_gym.extras import require
 from hls_service.cache import cache_root
 from hls_service.errors import HlsGymError, ToolError
+from hls_service.gcc.toolchain import DEFAULT_COMPILER, find_gcc
 from hls_service.hls.program import Program
 from hls_service.llvm.toolchain import find_toolchain
 from hls_service.service import Service
 
+_USUAL_COMPILERS = ("aarch64-linux-gnu-gcc", "arm-none-eabi-gcc")
+
 
 @click.command()
-def doctor() -> None:
+@click.option("--cc", "compilers", multiple=True, metavar="GCC", help="Check this GCC instead of the usual ones.")
+def doctor(compilers: tuple[str, ...]) -> None:
     """Say which tools were found, and how to install the others."""
     from importlib.metadata import version
 
     from hls_gym.benchmarks.download import find_git
 
     _report("ok", "Python", f"{sys.version.split()[0]} at {sys.executable}")
+    _report_gcc(compilers)
     try:
         toolchain = find_toolchain()
     except HlsGymError as error:
@@ -52,6 +57,15 @@ def doctor() -> None:
         _report("broken", "back end", str(error))
         sys.exit(1)
     _report("ok", "back end", f"kernels-v0/fir takes {cost.cycles:,} cycles after -O3; cache in {cache_root()}")
+
+
+def _report_gcc(names: tuple[str, ...]) -> None:
+    for name in names or (DEFAULT_COMPILER, *filter(shutil.which, _USUAL_COMPILERS)):
+        try:
+            gcc = find_gcc(name)
+            _report("ok", "GCC", f"{gcc.version} for {gcc.target} at {gcc.driver}; plug-in at {gcc.plugin}")
+        except ToolError as error:
+            _report("absent", "GCC", str(error))
 
 
 def _report(verdict: str, subject: str, text: str) -> None:

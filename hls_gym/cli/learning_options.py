@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from hls_gym import ENVIRONMENTS
 from hls_gym.benchmarks import Benchmark, is_uri, make_benchmark
@@ -26,11 +27,17 @@ _OPTIONS = (
     click.option("--rewards-per-episode", type=int, metavar="N", help="Rewards in an episode, evenly spaced."),
     click.option("--reward-every", type=int, metavar="N", help="Passes between rewards, instead."),
     click.option("--stop-action/--no-stop-action", default=None, help="Let the agent end an episode."),
-    click.option("--append-baseline/--no-append-baseline", default=None, help="End each episode with -O3."),
-    click.option("--reward", "reward_space", metavar="NAME", help="What the agent learns from.  [default: CyclesLog]"),
+    click.option("--append-baseline/--no-append-baseline", default=None, help="End each episode with -O3 or -O2."),
+    click.option(
+        "--reward",
+        "reward_space",
+        metavar="NAME",
+        help="What the agent learns from.  [default: CyclesLog or SizeSpeed]",
+    ),
     click.option("--timeout", type=float, help="Seconds for an evaluation.  [default: 2, more for a large program]"),
     click.option("--set", "changes", multiple=True, metavar="NAME=NUMBER", help="Change a setting of the agent."),
     click.option("--env", "environment", default=DEFAULT_ENVIRONMENT, type=click.Choice(list(ENVIRONMENTS))),
+    click.option("--cc", "compiler", metavar="GCC", help="The compiler of gcc-reorder-v0.  [default: gcc]"),
     compiler_options,
     backend_options,
     pool_options,
@@ -52,6 +59,9 @@ def learning_options(command: Callable[..., None]) -> Callable[..., None]:
         observed = observation[0] if len(observation) == 1 else observation or None
         changed = Strategy(observed, **{name: options.pop(name) for name in vars(Strategy()) if name in options})
         benchmarks = [_benchmark(name, include_dirs, defines) for name in names]
+        for name in ("clock_ns", "backend"):  # which only one environment has
+            if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
+                del options[name]
         given = {name: value for name, value in options.items() if value is not None or name == "output"}
         command(benchmarks=benchmarks, changed=changed, agent_settings=numbers(changes), **given)
 

@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,13 @@ import click
 
 from hls_gym.benchmarks import Benchmark, find_benchmark, is_uri, make_benchmark
 from hls_service.backends import BACKENDS, DEFAULT_BACKEND
+from hls_service.gcc.toolchain import DEFAULT_COMPILER
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+gcc_option = click.option(
+    "--cc", "compiler", default=DEFAULT_COMPILER, show_default=True, metavar="GCC", help="The compiler."
+)
 
 
 def compiler_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -48,16 +52,20 @@ def program_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_source(
         files: tuple[str, ...], include_dirs: tuple[str, ...], defines: tuple[str, ...], **options: Any
     ) -> None:
-        parts = [find_benchmark(name).source if is_uri(name) else Source((Path(name),)) for name in files]
-        parts.append(Source((), tuple(map(Path, include_dirs)), defines))
-        source = Source(
-            tuple(file for part in parts for file in part.files),
-            tuple(folder for part in parts for folder in part.include_dirs),
-            tuple(define for part in parts for define in part.defines),
-        )
-        command(source=source, **options)
+        command(source=source_of(files, include_dirs, defines), **options)
 
     return with_source
+
+
+def source_of(names: Iterable[str], include_dirs: Iterable[str], defines: tuple[str, ...]) -> Source:
+    """One program from files and benchmarks."""
+    parts = [find_benchmark(name).source if is_uri(name) else Source((Path(name),)) for name in names]
+    parts.append(Source((), tuple(map(Path, include_dirs)), defines))
+    return Source(
+        tuple(file for part in parts for file in part.files),
+        tuple(folder for part in parts for folder in part.include_dirs),
+        tuple(define for part in parts for define in part.defines),
+    )
 
 
 def benchmark_of(source: Source) -> Benchmark:

@@ -11,6 +11,7 @@ import click
 from hls_gym.cli.learning_options import numbers
 from hls_gym.cli.options import benchmark_of, json_option, program_options
 from hls_gym.cli.printing import print_table
+from hls_gym.envs import DEFAULT_ENVIRONMENT, terms_of
 from hls_service.backends import DEFAULT_BACKEND
 from hls_service.errors import InputError
 from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
@@ -70,13 +71,14 @@ def _command(method: str, source: Source, clock_ns: float, backend: str) -> str:
 
 
 def _print_evidence(advice: Recommendation) -> None:
-    from hls_gym.learning.metrics import MEANINGS, average
+    from hls_gym.learning.metrics import average, meanings_in
 
     def row(name: str) -> list[str]:
         figures = average([program.metrics[name] for program in advice.evidence]).texts()
         return [name, f"{advice.scores[name]:.2f}", *figures]
 
-    titles = (meaning.title.replace("performance ", "").replace("fluctuation ", "") for meaning in MEANINGS.values())
+    meanings = meanings_in(terms_of(DEFAULT_ENVIRONMENT))
+    titles = (meaning.title.replace("performance ", "").replace("fluctuation ", "") for meaning in meanings.values())
     print_table(("strategy", "score", *(title.replace(" ", "\n", 1) for title in titles)), map(row, advice.scores))
     names = ", ".join(program.benchmark.rpartition("/")[2] for program in advice.evidence)
     programs = (

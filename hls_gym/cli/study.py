@@ -37,7 +37,6 @@ def study(
     """
     from hls_gym import learning
     from hls_gym.learning.comparison import TABLE_ONE
-    from hls_gym.learning.metrics import MEANINGS
     from hls_gym.learning.study import REPORT, check_report
 
     folder = Path(output)
@@ -59,5 +58,5 @@ def study(
         figures = {uri: {name: m.as_json() for name, m in found.items()} for uri, found in comparison.metrics.items()}
         click.echo(json.dumps({"metrics": figures, "report": str(folder / REPORT)}))
         return
-    print_table(("best strategy", *(MEANINGS[metric].title for metric in TABLE_ONE)), comparison.table_one())
+    print_table(("best strategy", *(comparison.meanings[metric].title for metric in TABLE_ONE)), comparison.table_one())
     click.echo(f"Wrote {click.format_filename(folder / REPORT)}")

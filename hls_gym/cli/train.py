@@ -14,6 +14,7 @@ from hls_gym.benchmarks import Benchmark
 from hls_gym.cli.learning_options import AGENTS, learning_options
 from hls_gym.cli.options import json_option
 from hls_gym.cli.printing import print_table, resumable
+from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.envs.strategy import STRATEGIES, Strategy, find_strategy
 from hls_gym.progress import LOG_SECONDS, status_bar
 
@@ -65,20 +66,23 @@ def train(
 
 
 def _status(run: Run) -> str:
-    last = run.last
+    last, (baseline, unit) = run.last, run.terms
     if len(run.programs) > 1:
-        return f"iteration {last.iteration:,}: {last.mean_reward:.1%} of the cycles saved on average"
+        return f"iteration {last.iteration:,}: {last.mean_reward:.1%} of the {unit} saved on average"
     (program,) = run.programs.values()
     mean, best = program.unoptimised - last.mean_reward, run.records[-1].cost
-    return f"iteration {last.iteration:,}: {mean:,.0f} cycles on average, best {best:,} (-O3: {program.baseline:,})"
+    return (
+        f"iteration {last.iteration:,}: {mean:,.0f} {unit} on average, best {best:,} ({baseline}: {program.baseline:,})"
+    )
 
 
 def _as_json(result: TrainResult, folder: Path) -> dict[str, Any]:
     from hls_gym.learning.policy import FILE_NAME
 
     run = result.run
+    baseline, unit = (term.strip("-").lower().replace(" ", "_") for term in run.terms)
     best = {
-        uri: {"cycles": record.cost, "cycles_o3": run.programs[uri].baseline, "passes": record.passes}
+        uri: {unit: record.cost, f"{unit}_{baseline}": run.programs[uri].baseline, "passes": record.passes}
         for uri, record in run.best().items()
     }
     return {
@@ -92,18 +96,20 @@ def _as_json(result: TrainResult, folder: Path) -> dict[str, Any]:
 
 
 def _print_result(result: TrainResult, folder: Path) -> None:
-    from hls_gym.learning.metrics import MEANINGS
+    from hls_gym.learning.metrics import meanings_in
 
     run, last = result.run, result.run.last
-    titles = (f"{meaning.title}: {meaning.gloss}" for meaning in MEANINGS.values())
+    titles = (f"{meaning.title}: {meaning.gloss}" for meaning in meanings_in(run.terms).values())
     print_table(("metric", ""), zip(titles, result.metrics.texts(), strict=True))
     counts = f"{last.iteration:,} iterations, {last.episodes:,} episodes and {last.evaluations:,} evaluations"
     click.echo(f"{counts} in {last.seconds:,.0f} seconds.")
     if len(run.programs) == 1:
         best = run.records[-1]
-        click.echo(
-            f"Best: {best.cost:,} cycles (-O3: {run.programs[best.benchmark].baseline:,}), with {' '.join(best.passes)}"
-        )
+        against = f"{run.terms.baseline}: {run.programs[best.benchmark].baseline:,}"
+        click.echo(f"Best: {best.cost:,} {run.terms.unit} ({against}), with {' '.join(best.passes)}")
     click.echo(f"The curves are in {click.format_filename(folder)}")
     if result.policy:
-        click.echo(f"Apply the policy with: hls-gym tune FILE --policy {shlex.quote(click.format_filename(folder))}")
+        command = "tune" if result.policy.environment == DEFAULT_ENVIRONMENT else "gcc measure"
+        click.echo(
+            f"Apply the policy with: hls-gym {command} FILE --policy {shlex.quote(click.format_filename(folder))}"
+        )

@@ -10,6 +10,7 @@ import click
 from hls_gym.cli.interrupts import patient
 from hls_gym.cli.options import benchmark_of, json_option, pool_options, program_options
 from hls_gym.cli.printing import AREA_LABELS, area_figures, chatter_aside, print_table, print_warnings
+from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.progress import status_bar
 from hls_gym.search import results, tuner
 from hls_service.hls.program import Source
@@ -100,6 +101,6 @@ def _print_result(result: tuner.TuneResult, folder: Path) -> None:
 def _suggestions(policy: str, source: Source, seed: int, **env_settings: Any) -> list[list[str]]:
     from hls_gym.learning.policy import load_policy
 
-    loaded = load_policy(policy)
+    loaded = load_policy(policy, DEFAULT_ENVIRONMENT)
     orders = loaded.orders(benchmark_of(source), _POLICY_ORDERS, seed, **env_settings)
     return [list(loaded.best_order), *orders] if loaded.best_order else orders

@@ -79,7 +79,8 @@ class CompilerGymEnv(CompilerEnv):
         self.datasets = Collection(ours.datasets)
         self.action_spaces = [commandline_space(ours.choices)]
         self.observation = Observations(ours)
-        self.reward = Rewards((ScoreReward(name, score) for name, score in ours.REWARDS.items()), self.observation)
+        payers = (ScoreReward(name, score, ours.FAILURE_SCORE) for name, score in ours.REWARDS.items())
+        self.reward = Rewards(payers, self.observation)
         self.action_space, self.observation_space, self.reward_space = action_space, observation_space, reward_space
 
     def __getattr__(self, name: str) -> Any:

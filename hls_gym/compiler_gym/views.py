@@ -104,9 +104,9 @@ class Rewards(_ByName, RewardView):
 class ScoreReward(Reward):
     """The rise in one of our scores since it was last paid or read."""
 
-    def __init__(self, name: str, score: Score) -> None:
+    def __init__(self, name: str, score: Score, on_failure: float) -> None:
         super().__init__(name, default_negates_returns=True, deterministic=True, platform_dependent=False)
-        self._score = score
+        self._score, self._on_failure = score, on_failure
         self._paid = 0.0
 
     def reset(self, benchmark: object, observation_view: Observations) -> None:
@@ -119,7 +119,7 @@ class ScoreReward(Reward):
 
     def reward_on_error(self, episode_reward: float) -> float:
         """Takes back a gain, but not a loss: a failure must never pay."""
-        return -episode_reward if episode_reward > 0 else 0.0
+        return min(self._on_failure - episode_reward, 0.0) + 0.0
 
     def __deepcopy__(self, memo: object) -> ScoreReward:
         """All that changes is one number, and `fork` should be quick."""

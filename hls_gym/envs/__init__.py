@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hls_gym import ENVIRONMENTS
 from hls_service.errors import InputError
@@ -13,10 +13,25 @@ if TYPE_CHECKING:
 DEFAULT_ENVIRONMENT = "hls-legup-v0"
 
 
-def make_env(environment: str = DEFAULT_ENVIRONMENT, **settings: Any) -> PassEnv:
-    """As `gymnasium.make`, but only ever one of ours, so the name may come from a file."""
+class Terms(NamedTuple):
+    """What texts call an environment's baseline and its cost."""
+
+    baseline: str
+    unit: str
+
+
+def env_class(environment: str) -> type[PassEnv]:
+    """Only ever one of ours, so the name may come from a file."""
     import pkgutil
 
     if environment not in ENVIRONMENTS:
         raise InputError(f"there is no environment {environment!r}. Choose from: {', '.join(ENVIRONMENTS)}.")
-    return pkgutil.resolve_name(ENVIRONMENTS[environment])(**settings)
+    return pkgutil.resolve_name(ENVIRONMENTS[environment])
+
+
+def make_env(environment: str = DEFAULT_ENVIRONMENT, **settings: Any) -> PassEnv:
+    return env_class(environment)(**settings)
+
+
+def terms_of(environment: str) -> Terms:
+    return Terms(f"-{env_class(environment).BASELINE}", env_class(environment).COST_UNIT)

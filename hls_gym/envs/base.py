@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import shlex
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -43,9 +44,13 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     BASELINE: ClassVar[str]  # the action that is the compiler's own pipeline
     COST: ClassVar[str]  # the observation that a better order lowers
     BASELINE_COST: ClassVar[str]  # and that after the baseline
+    COST_UNIT: ClassVar[str]
     FEATURES: ClassVar[str]  # the observation whose counts tell programs apart
     TRAINING_REWARD: ClassVar[str]  # the one that agents learn best from
     RANKING_REWARD: ClassVar[str]  # the leaderboard's, which is 1 for the baseline
+    RANKING_MEANING: ClassVar[str]
+    FAILURE_SCORE: ClassVar[float] = 0.0  # the most that an episode earns if it ruins the program
+    HAS_MASK: ClassVar[bool] = False  # whether some passes may not follow others
 
     datasets = Datasets()
     make_benchmark = staticmethod(make_benchmark)
@@ -115,7 +120,26 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         """A command that reproduces the current state."""
 
     @abstractmethod
-    def commandline_to_actions(self, commandline: str) -> list[int]: ...
+    def split_passes(self, text: str) -> list[str]: ...
+
+    def commandline_to_actions(self, commandline: str) -> list[int]:
+        """Takes what `commandline` returns, or a bare list of passes."""
+        if "--passes" in commandline:
+            try:
+                words = shlex.split(commandline)
+                commandline = words[words.index("--passes") + 1]
+            except (ValueError, IndexError):
+                raise InputError(f"cannot find the passes in {commandline!r}.") from None
+        return self.passes_to_actions(self.split_passes(commandline))
+
+    def _valid_passes(self) -> np.ndarray[Any, Any]:
+        return np.ones(len(self.passes.names), bool)
+
+    def action_masks(self) -> np.ndarray[Any, Any]:
+        """Which actions are valid now, once for each place of a tuple. Any other has no effect."""
+        return np.tile(
+            np.append(self._valid_passes(), [True][: self.stop is not None]).astype(bool), self.passes_per_step
+        )
 
     # Gymnasium's interface.
 
@@ -134,7 +158,6 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         if self._is_closed:
             self.session, self._is_closed = Session(self.session.timeout), False
         self._next_benchmark, chosen = None, chosen or self._benchmark
-        self.session.prepare()
         self.session.restart(chosen.compiled or self._compile(chosen))
         self._benchmark = chosen
         self.actions, self.scores_read, self.evaluations = [], {}, 0
@@ -204,7 +227,9 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         except EvaluationError as error:
             info.update(error_type=error.error_type, error_details=str(error))
             self._is_over = True
-            reward = min(0.0, -self.episode_reward) + 0.0  # what the episode had gained is taken back
+            reward = (
+                min(0.0, self.FAILURE_SCORE - self.episode_reward) + 0.0
+            )  # what the episode had gained is taken back
             observation = (
                 self._observe_earlier(len(before)) if observation_spaces is None else [None] * len(observation_spaces)
             )

@@ -18,7 +18,7 @@ from hls_gym.envs.base import PassEnv
 from hls_gym.envs.ir_observations import IR_OBSERVATIONS
 from hls_gym.envs.spaces import MappingSpace, count_space
 from hls_gym.envs.strategy import Strategy
-from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score
+from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score, count_observation
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import InputError
 from hls_service.hls.program import DEFAULT_CLOCK_NS, CompiledSource, Source, check_clock
@@ -67,10 +67,6 @@ def score_against_o3(unoptimised: int, o3: int, cycles: int) -> float:
     return shared / max(saved_by_o3, 1) + (saved - shared) / max(saved_by_o3, unoptimised / 10)
 
 
-def _count(compute: Any) -> Observation:
-    return Observation(lambda _: count_space(), compute, np.array)
-
-
 def _schedule_space(_env: HlsEnv) -> MappingSpace:
     block = spaces.Dict(states=spaces.Discrete(1 << 62), count=spaces.Discrete(1 << 62))
     return MappingSpace(MappingSpace(block))
@@ -98,9 +94,9 @@ class HlsEnv(PassEnv):
         **ACTION_OBSERVATIONS,
         **IR_OBSERVATIONS,
         "Schedule": Observation(_schedule_space, lambda env: env.ask("Report").blocks()),
-        "Cycles": _count(_cycles),
-        "CyclesO0": _count(_cycles_after),
-        "CyclesO3": _count(lambda env: _cycles_after(env, "O3")),
+        "Cycles": count_observation(_cycles),
+        "CyclesO0": count_observation(_cycles_after),
+        "CyclesO3": count_observation(lambda env: _cycles_after(env, "O3")),
         "Area": Observation(
             lambda _: spaces.Dict({key: count_space() for key in _AREA_KEYS}),
             lambda env: env.ask("Cost").area.as_dict(),
@@ -116,8 +112,9 @@ class HlsEnv(PassEnv):
     DEFAULT_BENCHMARK = "benchmark://kernels-v0/fir"
     BASE_STRATEGY = Strategy(observation_space="ActionHistogram", episode_length=45)
     BASELINE = "O3"
-    COST, BASELINE_COST, FEATURES = "Cycles", "CyclesO3", "Autophase"
+    COST, BASELINE_COST, COST_UNIT, FEATURES = "Cycles", "CyclesO3", "cycles", "Autophase"
     TRAINING_REWARD, RANKING_REWARD = "CyclesLog", "CyclesO3"
+    RANKING_MEANING = "The reward is the cycles saved over those that -O3 saves."
 
     def __init__(
         self,
@@ -137,6 +134,7 @@ class HlsEnv(PassEnv):
         super().__init__(names, reward_space, **settings)
 
     def _compile(self, benchmark: Benchmark) -> CompiledSource:
+        self.session.prepare()
         latest = _latest_compile(benchmark.source, self.clock_ns, self._installation)
         if not latest or not latest[0].is_current():
             latest[:] = [find_backend(self.backend)(benchmark.source, self.clock_ns)]
@@ -164,15 +162,8 @@ class HlsEnv(PassEnv):
         passes = " ".join(self.spelled_passes())
         return shlex.join(["hls-gym", "cycles", self.benchmark.uri, *clock, *backend, "--passes", passes])
 
-    def commandline_to_actions(self, commandline: str) -> list[int]:
-        """Takes what `commandline` returns, or a bare list of passes."""
-        if "--passes" in commandline:
-            try:
-                words = shlex.split(commandline)
-                commandline = words[words.index("--passes") + 1]
-            except (ValueError, IndexError):
-                raise InputError(f"cannot find the passes in {commandline!r}.") from None
-        return self.passes_to_actions(split_actions(commandline))
+    def split_passes(self, text: str) -> list[str]:
+        return split_actions(text)
 
     def write_ir(self, path: PathLike) -> Path:
         """Write the current IR as text."""

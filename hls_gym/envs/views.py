@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from gymnasium import spaces
 
+from hls_gym.envs.spaces import count_space
 from hls_service.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ def look_up(table: Mapping[str, Entry], name: str, kind: str) -> Entry:
     if not isinstance(name, str) or name not in table:
         raise InputError(f"there is no {kind} {name!r}. Choose from: {', '.join(table)}.")
     return table[name]
+
+
+def count_observation(compute: Callable[[Any], int]) -> Observation:
+    return Observation(lambda _: count_space(), compute, np.array)
 
 
 def combine(parts: dict[str, Observation]) -> Observation:

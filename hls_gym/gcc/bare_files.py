@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 
 from hls_service.errors import InputError
-from hls_service.gcc.calls import SOURCE_SUFFIXES
+from hls_service.gcc.sources import language_of
 from hls_service.gcc.toolchain import Gcc
 from hls_service.hls.program import Source
 
@@ -21,24 +21,21 @@ def build_command(source: Source, gcc: Gcc, folder: Path) -> str:
     for file in source.files:
         if not (folder / file).is_file():
             raise InputError(f"{file}: no such file.")
-        if file.suffix.lower() not in SOURCE_SUFFIXES:
-            raise InputError(f"{file} is no C or C++ source. For other files, give a --build command.")
 
     def spelled(path: Path) -> str:
         is_outside = ".." in path.parts or not (folder / path).resolve().is_relative_to(folder)
         return os.path.abspath(folder / path) if is_outside else f"./{path}" if str(path)[0] in "-@" else str(path)
 
-    is_cxx = [file.suffix == ".C" or file.suffix.lower() not in (".c", ".i") for file in source.files]
     words = [
         str(gcc.driver),
         "-O2",
         *(f"-I{spelled(d)}" for d in source.include_dirs),
         *(f"-D{d}" for d in source.defines),
     ]
-    for file, cxx in zip(source.files, is_cxx, strict=True):
-        words += ["-x", "c++" if cxx else "c", spelled(file)]
+    for file in source.files:
+        words += ["-x", language_of(file), spelled(file)]
     program = f"./{program_name(source)}"
-    words += ["-o", program, *(["-lstdc++"] if any(is_cxx) else []), "-lm"]
+    words += ["-o", program, *(["-lstdc++"] if "c++" in map(language_of, source.files) else []), "-lm"]
     return f"{shlex.join(words)} && ln -sf {shlex.quote(program)} a.out"
 
 

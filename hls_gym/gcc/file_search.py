@@ -96,7 +96,7 @@ class FileSearch(Rounds[File]):
             ]
             for job, result in zip(jobs, self.project.in_parallel(lambda job: self._attempt(*job), jobs), strict=True):
                 if result:
-                    self._add(*job, *result)
+                    self._add(job[0], job[1], *result)
             probes = {file: population.probe() for file, population in self.populations.items()}
             probes = {file: probe for file, probe in probes.items() if probe is not self.populations[file].chosen}
         kept = {v for population in self.populations.values() for v in (population.base, *population.variants.values())}

@@ -36,7 +36,7 @@ def summarise(slowdowns: list[float]) -> Timing:
 
 
 def time_pairs(build: Build, runner: Runner, baseline: Image, other: Image, limit: float, seconds: float) -> Timing:
-    """Until it is clear on which side of `limit` the slowdown lies, or the time is used."""
+    """Until it is clear on which side of `limit` the slowdown lies, or the time is used. A suspect gets thrice that."""
     end, slowdowns = time.monotonic() + seconds, list[float]()
     build.install(baseline)
     while True:
@@ -47,6 +47,7 @@ def time_pairs(build: Build, runner: Runner, baseline: Image, other: Image, limi
         slowdowns.append(taken[True] / taken[False] - 1)
         if len(slowdowns) >= _FEWEST_PAIRS:
             timing = summarise(slowdowns)
-            is_clear = len(slowdowns) >= 4 * _FEWEST_PAIRS and not timing.low <= limit <= timing.high
-            if is_clear or len(slowdowns) == _MOST_PAIRS or time.monotonic() > end:
+            is_clear = len(slowdowns) >= 2 * _FEWEST_PAIRS and not timing.low <= limit <= timing.high
+            is_suspect = timing.median > limit and not timing.is_slower_than(limit)
+            if is_clear or len(slowdowns) == _MOST_PAIRS or time.monotonic() > end + 2 * seconds * is_suspect:
                 return timing

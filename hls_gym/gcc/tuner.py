@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from hls_gym.gcc.breeding import Breeder
+from hls_gym.gcc.confirmation import Confirmation
 from hls_gym.gcc.file_search import FileSearch, Start
 from hls_gym.gcc.finalists import Finalist, at_level, profile_guided
 from hls_gym.gcc.function_search import FunctionSearch
 from hls_gym.gcc.meters import whole_of
-from hls_gym.gcc.population import Market, trade
-from hls_gym.gcc.project import File, Project
+from hls_gym.gcc.population import Market
+from hls_gym.gcc.project import Project
 from hls_gym.gcc.proposer import Proposer
 from hls_gym.gcc.rounds import Clock, Rounds
 from hls_service.errors import EvaluationError
-from hls_service.gcc.orders import FileOrder, Order
-from hls_service.gcc.work import Work
 
 RIVALS = ("-O2", "-Os", "-Oz")
 _FIRST_STAGE = 0.15  # of the time
@@ -42,7 +42,7 @@ class Tuner:
         self._project, self._settings, self._show, self._should_stop = project, project.settings, show, should_stop
         self._proposer = proposer
         self._timing_seconds = min(max(self._settings.seconds / 15, 1), 15)
-        self._evaluations, self._setbacks = 0, list[str]()
+        self._evaluations = 0
 
     def prepare(self) -> None:
         project = self._project
@@ -68,20 +68,19 @@ class Tuner:
             else:
                 self._project.warnings.append("the build does not optimise, so it has no passes to reorder. Add -O2.")
         with ThreadPoolExecutor(settings.jobs) as trials:
-            files, functions = self._search(Start(start.listings, start.profile), trials)
-        import os
-
-        if os.environ.get("NOTIME"):
-            self._timing_seconds = 0
-            Finalist.time = lambda *a: None
-        result = next(filter(self._is_confirmed, self._candidates(files, functions)), self._baseline)
+            functions = self._search(Start(start.listings, start.profile), trials)
+        self._show(1, "confirming the result")
+        confirmation = Confirmation(self._project, self._baseline, self._timing_seconds)
+        result = confirmation.best_of(functions)
         for rival in filter(None, (self._rivals[level] for level in ("-Oz", "-Os") if may_replace)):
             if rival.size < result.size and rival.is_fast_enough:
-                again = replace(rival, listings=self._project.compile_all({}, rival.flags, is_final=True)).build()
-                result = again if self._is_confirmed(again) else result
-        return Tuned(self._baseline, self._rivals, result, self._evaluations, self._setbacks)
+                with contextlib.suppress(EvaluationError):
+                    listings = self._project.compile_all({}, rival.flags, is_final=True)
+                    again = Finalist(self._project, listings, rival.flags).build()
+                    result = again if confirmation.holds(again) else result
+        return Tuned(self._baseline, self._rivals, result, self._evaluations, confirmation.setbacks)
 
-    def _search(self, start: Start, trials: ThreadPoolExecutor) -> tuple[FileSearch, FunctionSearch]:
+    def _search(self, start: Start, trials: ThreadPoolExecutor) -> FunctionSearch:
         project, settings = self._project, self._settings
         clock, proposer = Clock(settings.seconds, self._should_stop), self._proposer
         allowed = settings.max_slowdown * _MARGIN
@@ -103,7 +102,7 @@ class Tuner:
         breeder = Breeder(project.pipeline, "function", settings.reorder_only, proposer.priors[settings.reorder_only])
         functions = FunctionSearch(project, orders, start, proposer, trials, breeder, market(1), clock)
         self._run(functions, clock, "functions")
-        return files, functions
+        return functions
 
     def _run(self, search: Rounds[Any], clock: Clock, stage: str) -> None:
         rounds = 0
@@ -117,40 +116,3 @@ class Tuner:
         import sys
 
         print(stage, rounds, search.evaluations, search.saved, search.market, time.process_time(), file=sys.stderr)
-
-    def _candidates(self, files: FileSearch, functions: FunctionSearch) -> Iterator[Finalist]:
-        """The result, and then ever more careful ones."""
-        project, tried = self._project, list[dict[File, FileOrder]]()
-        for share in (1.1, 0.2, 0.02, 0.001, 0.0):
-            self._show(1, "confirming the result")
-            orders = {}
-            for file in project.files:
-                late = functions.chosen(file)
-                for name, population in ((n, functions.populations.get((file, n))) for n in list(late)):
-                    if (
-                        population
-                        and population.base.work
-                        and population.base.work.slowdown(Work(), project.whole) >= share
-                    ):
-                        late[name] = Order()
-                orders[file] = functions.file_order(file, late)
-            if orders not in tried:
-                tried.append(orders)
-                try:
-                    yield Finalist(
-                        project, project.compile_all(orders, project.level, True), project.level, orders
-                    ).build()
-                except EvaluationError as error:
-                    self._setbacks.append(str(error))
-
-    def _is_confirmed(self, finalist: Finalist) -> bool:
-        if finalist.size >= self._baseline.size:
-            return False
-        if finalist.is_fast_enough:
-            finalist.time(self._baseline, self._timing_seconds)
-        if finalist.is_fast_enough and self._settings.check:
-            self._project.make(finalist.listings)
-            finalist.fault = (failure := self._project.check()) and f"--check failed: {failure}"
-        if not finalist.is_fast_enough:
-            self._setbacks.append(f"{finalist.size:,} bytes: {finalist.fault or (finalist.slowdown, finalist.timing)}")
-        return finalist.is_fast_enough

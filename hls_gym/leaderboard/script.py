@@ -31,9 +31,10 @@ def submit(
 
     The script's name and the first line of its docstring go into the table. `env_settings` are for `gymnasium.make`.
     """
-    if refused := env_settings.keys() & {"benchmark", "benchmarks", "backend"}:
+    if refused := env_settings.keys() & {"benchmark", "benchmarks", "backend", "compiler"}:
         sys.exit(f"error: `submit` takes no `{min(refused)}`.")
-    script, clock = Path(sys.argv[0]), float(env_settings.get("clock_ns", DEFAULT_CLOCK_NS))
+    script = Path(sys.argv[0])
+    clock = float(env_settings.get("clock_ns", DEFAULT_CLOCK_NS)) if environment == DEFAULT_ENVIRONMENT else None
     description = (getattr(sys.modules["__main__"], "__doc__", None) or "").strip().partition("\n")[0]
 
     @click.command(help=description, context_settings={"help_option_names": ["-h", "--help"]})
@@ -41,7 +42,9 @@ def submit(
     @click.option("--programs", type=click.IntRange(1), help="Take only the first so many.")
     @click.option("-n", "--runs", default=1, type=click.IntRange(1, 1000), show_default=True, help="On each program.")
     @click.option("--evaluations", default=DEFAULT_EVALUATIONS, show_default=True, help="An agent's budget for a run.")
-    @click.option("--clock-ns", default=clock, show_default=True, help="The clock period.")
+    @click.option(
+        "--clock-ns", type=float, default=clock, show_default=True, hidden=clock is None, help="The clock period."
+    )
     @click.option("-j", "--jobs", type=int, help="An agent's processes.  [default: one a core]")
     @click.option("--study", metavar="DIR", help="Keep an agent's runs in this study, and use those that it has.")
     @click.option("-o", "--output", metavar="CSV", help="[default: results/DATASET/NAME.csv, beside the script]")
@@ -51,7 +54,7 @@ def submit(
         programs: int | None,
         runs: int,
         evaluations: int,
-        clock_ns: float,
+        clock_ns: float | None,
         jobs: int | None,
         study: str | None,
         output: str | None,
@@ -59,11 +62,12 @@ def submit(
     ) -> None:
         path = Path(output or script.parent / "results" / Path(dataset).name / f"{script.stem}.csv")
         benchmarks = list_benchmarks(dataset, programs)
-        with contextlib.closing(Judge(environment, clock_ns=clock_ns)) as judge:
+        clocked = {} if clock_ns is None else {"clock_ns": clock_ns}
+        with contextlib.closing(Judge(environment, **clocked)) as judge:
             uris, budget = [benchmark.uri for benchmark in benchmarks], None if callable(method) else evaluations
             submission = _start(path, About(description, environment, judge.env.conditions, uris, runs, budget), resume)
             turns = running.missing_turns(submission, benchmarks, runs)
-            settings = {**env_settings, "environment": environment, "clock_ns": clock_ns}
+            settings = {**env_settings, "environment": environment, **clocked}
             if callable(method):
                 answers = running.play_policy(method, turns, **{"reward_space": judge.env.RANKING_REWARD, **settings})
             else:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
+from hls_gym.envs import env_class, terms_of
 from hls_gym.files import reading
 from hls_gym.leaderboard.results import About
 from hls_gym.leaderboard.validation import Verdict, validate_all
@@ -24,11 +25,12 @@ def table_file(folder: Path) -> tuple[Path, str]:
     verdicts = validate_all(sorted(folder.glob("*.csv")))
     about = _common_ground(verdicts)
     ranked = sorted(verdicts, key=lambda verdict: -geometric_mean(judged.ratio for judged in verdict.replayed))
+    baseline, unit = terms_of(about.environment)
     conditions = ", ".join(f"{name} {value}" for name, value in about.conditions.items())
     return path, (
         f"{_MARK}# {_escape(folder.resolve().name)}\n\n"
         f"{len(about.benchmarks)} programs in `{about.environment}`; {_escape(conditions)}. Every row was replayed.\n\n"
-        "The ratio is -O3's cycles over the submission's. The reward is the cycles saved over those that -O3 saves.\n"
+        f"The ratio is {baseline}'s {unit} over the submission's. {env_class(about.environment).RANKING_MEANING}\n"
         "Both are geometric means. Evaluations and seconds are those of one run on one program.\n\n"
         "| | submission | ratio | reward | evaluations | seconds | runs | what it is |\n"
         "|--:|---|--:|--:|--:|--:|--:|---|\n"

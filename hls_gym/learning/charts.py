@@ -70,7 +70,10 @@ def bars(comparison: Comparison, metric: str) -> Figure:
 def curves(comparison: Comparison, program: str) -> Figure:
     """The mean reward, drawn as a ratio of cycles. As rewards, all good curves would lie on one another."""
     figure = Figure((5.4, 3), layout="constrained")
-    axes = figure.add_subplot(title=comparison.label(program), xlabel="iteration", ylabel="-O3's cycles / mean cycles")
+    baseline, unit = comparison.terms
+    axes = figure.add_subplot(
+        title=comparison.label(program), xlabel="iteration", ylabel=f"{baseline}'s {unit} / mean {unit}"
+    )
     for method in comparison.methods:
         if method in comparison.runs[program]:
             _draw_curve(axes, comparison, program, method)

@@ -7,7 +7,7 @@ from statistics import fmean, geometric_mean
 from urllib.parse import unquote
 
 from hls_gym.envs.strategy import STRATEGIES
-from hls_gym.learning.metrics import MEANINGS, average, measure
+from hls_gym.learning.metrics import MEANINGS, average, meanings_in, measure
 from hls_gym.learning.runs import Run
 from hls_gym.search.baselines import SEARCHES
 from hls_service.errors import InputError
@@ -25,6 +25,8 @@ class Comparison:
         if not self.runs:
             raise InputError("the study has no runs.")
         self.programs = sorted(self.runs)
+        self.terms = run.terms
+        self.meanings = meanings_in(self.terms)
         order = {name: at for at, name in enumerate([*STRATEGIES, *SEARCHES])}
         found = {method for methods in self.runs.values() for method in methods}
         self.methods = sorted(found, key=lambda name: (is_search(name), order.get(name, len(order)), name))

@@ -19,6 +19,7 @@ class Steps(NamedTuple):
     inputs: Array
     actions: Array
     rewards: Array
+    masks: Array  # what was added to the scores; no columns if every action is always valid
 
 
 class Episode(NamedTuple):

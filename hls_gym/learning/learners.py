@@ -23,7 +23,7 @@ from hls_gym.envs.base import PassEnv
 from hls_gym.learning.archive import Arrays
 from hls_gym.learning.episodes import Episode, Steps
 from hls_gym.learning.inputs import Array, Inputs
-from hls_gym.learning.modules import ActorCritic, QFunction
+from hls_gym.learning.modules import MASKS, ActorCritic, QFunction
 from hls_gym.learning.policy import Network, action_count
 
 # RLlib warns of its own use of a deprecated call whenever it builds a module.
@@ -102,6 +102,8 @@ class PolicyGradient(_Learner):
 
     def _update(self, iteration: int, steps: Steps, is_last: Array) -> None:
         columns: dict[str, Any] = {Columns.OBS: torch.as_tensor(steps.inputs), Columns.ACTIONS: steps.actions}
+        if steps.masks.size:
+            columns[MASKS] = torch.as_tensor(steps.masks)
         with torch.no_grad():
             scores = self.module.forward_inference(columns)[Columns.ACTION_DIST_INPUTS]
             values = self.module.compute_values(columns).numpy()
@@ -133,7 +135,13 @@ class QLearning(_Learner):
 
     def _update(self, iteration: int, steps: Steps, is_last: Array) -> None:
         settings = self.settings
-        for name, new in {**steps._asdict(), "is_last": is_last}.items():
+        # No masks: an invalid action has no effect, so its value is true in a target as well.
+        for name, new in {
+            "inputs": steps.inputs,
+            "actions": steps.actions,
+            "rewards": steps.rewards,
+            "is_last": is_last,
+        }.items():
             self.memory[name] = np.concatenate([self.memory.get(name, new[:0]), new])[-settings["memory"] :]
         rng = np.random.default_rng((self.seed, iteration, 0, 1))
         for update in range(iteration * settings["updates"], (iteration + 1) * settings["updates"]):

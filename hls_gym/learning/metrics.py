@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
+from hls_gym.envs import Terms
 from hls_gym.learning.runs import Run
 
 
@@ -32,12 +33,20 @@ class Meaning(NamedTuple):
 
 
 MEANINGS = {
-    "speedup": Meaning("speed-up over -O3", "the best episode's reward over -O3's", True, 3),
+    "speedup": Meaning("speed-up over {baseline}", "the best episode's reward over {baseline}'s", True, 3),
     "learning_speed": Meaning("learning speed", "iterations to 90% of the peak mean reward", False, 0),
     "potential": Meaning("performance potential", "the peak mean reward over the best episode's", True, 3),
     "fluctuation": Meaning("fluctuation band", "the mean reward's range in the last 7% of the run", False, 0),
-    "cycle_ratio": Meaning("ratio of cycles", "-O3's over the best episode's", True, 3),
+    "cycle_ratio": Meaning("ratio of {unit}", "{baseline}'s over the best episode's", True, 3),
 }
+
+
+def meanings_in(terms: Terms) -> dict[str, Meaning]:
+    """`MEANINGS` in the words of one environment."""
+    words = terms._asdict()
+    return {
+        name: m._replace(title=m.title.format(**words), gloss=m.gloss.format(**words)) for name, m in MEANINGS.items()
+    }
 
 
 def measure(run: Run) -> Metrics:

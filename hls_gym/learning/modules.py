@@ -15,6 +15,7 @@ from torch import nn
 
 from hls_gym.learning.policy import Layers
 
+MASKS = "masks"  # a column of our own
 Batch = dict[str, torch.Tensor]
 
 
@@ -49,7 +50,7 @@ class ActorCritic(_Scorer, ValueFunctionAPI):
             self.action_dist_cls = TorchMultiCategorical.get_partial_dist_cls(space=self.action_space, input_lens=sizes)
 
     def _forward(self, batch: Batch, **_: Any) -> Batch:
-        return {Columns.ACTION_DIST_INPUTS: self.network(batch[Columns.OBS])}
+        return {Columns.ACTION_DIST_INPUTS: self.network(batch[Columns.OBS]) + batch.get(MASKS, 0)}
 
     def compute_values(self, batch: Batch, embeddings: Any = None) -> torch.Tensor:
         return self.critic(batch[Columns.OBS]).squeeze(-1)

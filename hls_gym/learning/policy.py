@@ -20,6 +20,7 @@ from hls_service.errors import InputError
 
 FORMAT_VERSION = 1
 FILE_NAME = "policy.npz"
+_FORBIDDEN = -1e20  # and not infinite, which would make the entropy NaN
 Layers = tuple[tuple[Array, Array], ...]  # weights and biases, with tanh between the layers
 
 
@@ -39,14 +40,19 @@ class Network:
     def act(self, env: PassEnv, observation: object, rng: np.random.Generator) -> tuple[bool, Steps]:
         inputs, width = Inputs(env), env.passes_per_step
         rows, actions, rewards = inputs.blank(), [], []
-        for row, noise in zip(rows, self._noise(inputs.steps, rng), strict=True):
+        masks = np.zeros((inputs.steps, action_count(env) * env.HAS_MASK), np.float32)
+        for row, mask, noise in zip(rows, masks, self._noise(inputs.steps, rng), strict=True):
             scores = self.scores(inputs.fill(row, observation)) + noise
+            if env.HAS_MASK:
+                mask[~env.action_masks()] = _FORBIDDEN
+                scores += mask
             actions.append(scores.reshape(width, -1).argmax(1).tolist())
             observation, reward, is_over, _, info = env.multistep(actions[-1])
             rewards.append(reward)
             if is_over:
                 break
-        return "error_type" not in info, Steps(rows[: len(actions)], np.array(actions), np.array(rewards, np.float32))
+        steps = Steps(rows[: len(actions)], np.array(actions), np.array(rewards, np.float32), masks[: len(actions)])
+        return "error_type" not in info, steps
 
     def _noise(self, steps: int, rng: np.random.Generator) -> Array:
         """The best score after adding Gumbel noise is a draw from the softmax. Huge noise makes the draw uniform."""
@@ -98,8 +104,8 @@ def action_count(env: PassEnv) -> int:
     return env.passes_per_step * len(env.choices.names)
 
 
-def load_policy(path: PathLike) -> Policy:
-    """From the file that training wrote, or from its folder."""
+def load_policy(path: PathLike, environment: str | None = None) -> Policy:
+    """From the file that training wrote, or from its folder. With an `environment`, it must be for that one."""
     file = Path(path, FILE_NAME) if os.path.isdir(path) else Path(path)
     with archive.opened(file, "policy", FORMAT_VERSION) as (facts, arrays):
         layers = tuple(
@@ -111,5 +117,7 @@ def load_policy(path: PathLike) -> Policy:
         scores = network.scores(np.zeros(layers[0][0].shape[1], np.float32))
         if scores.ndim != 1 or not np.isfinite(scores).all():
             raise ValueError
+        if environment not in (None, facts["environment"]):
+            raise InputError(f"{file} is a policy for {facts['environment']}, not for {environment}.")
         settings = {name: facts["env_settings"][name] for name in ("strategy", "passes")}
         return Policy(network, str(facts["environment"]), settings, tuple(map(str, facts["best_order"])))

@@ -8,7 +8,7 @@ from statistics import geometric_mean
 from hls_gym.envs.strategy import PAPER
 from hls_gym.learning import charts
 from hls_gym.learning.comparison import TABLE_ONE, Comparison
-from hls_gym.learning.metrics import MEANINGS
+from hls_gym.learning.metrics import Meaning
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }
@@ -43,19 +43,21 @@ def _introduction(comparison: Comparison) -> str:
     def values(name: str) -> str:
         return escape(" or ".join(sorted({str(run.settings.get(name)) for run in runs})))
 
+    clock = f" Clock: {values('clock_ns')} ns." if "clock_ns" in runs[0].settings else ""
     fewest, most = min(len(run.curve) for run in runs), max(len(run.curve) for run in runs)
     return (
         f"<p>Runs: {len(runs):,}. Programs: {len(comparison.programs):,}. "
         f"Iterations: {f'{fewest:,} to ' if fewest < most else ''}{most:,}, of {values('episodes')} episodes each. "
-        f"Compiler: {values('compiler')}. Clock: {values('clock_ns')} ns.</p>"
-        "<p>A reward is the cycles saved. Figures are means over the seeds. The agent is PPO unless another is named. "
+        f"Compiler: {values('compiler')}.{clock}</p>"
+        f"<p>A reward is the {comparison.terms.unit} saved. Figures are means over the seeds. "
+        "The agent is PPO unless another is named. "
         "The metrics, Table I and Figure 7 follow Shahzad et al., "
         "<i>Reinforcement Learning Strategies for Compiler Optimization in High level Synthesis</i>.</p>"
     )
 
 
 def _best(comparison: Comparison) -> str:
-    header = ["program", *(MEANINGS[metric].title for metric in TABLE_ONE)]
+    header = ["program", *(comparison.meanings[metric].title for metric in TABLE_ONE)]
     return "<h2>Table I: the best strategy</h2>" + _table(header, comparison.table_one(), "words")
 
 
@@ -64,7 +66,9 @@ def _spreads(comparison: Comparison) -> str:
     for metric in _PANELS:
         factor, program = comparison.spread(metric)
         shown = f"{factor:,.2f}x" if factor < math.inf else "unbounded"
-        rows.append([MEANINGS[metric].title, shown, comparison.label(program), _PAPER_SPREADS.get(metric, "")])
+        rows.append(
+            [comparison.meanings[metric].title, shown, comparison.label(program), _PAPER_SPREADS.get(metric, "")]
+        )
     return "<h2>How much the strategy matters</h2>" + _table(["metric", "best to worst", "on", "in the paper"], rows)
 
 
@@ -76,7 +80,7 @@ def _equal_budget(comparison: Comparison) -> str:
         rows.append([method, *(f"{mean:.3f}" for mean in means), str(len(ratios))])
     return (
         "<h2>At an equal number of evaluations</h2>"
-        "<p>-O3's cycles over the fewest found, as a geometric mean over the programs.</p>"
+        f"<p>{comparison.terms.baseline}'s {comparison.terms.unit} over the fewest found, as a geometric mean over the programs.</p>"
     ) + _table(["method", f"after {budget:,} evaluations", "at the end", "programs"], rows)
 
 
@@ -86,26 +90,32 @@ def _charts(comparison: Comparison) -> str:
         f'<i style="background: {charts.colour(comparison, method)}"></i>{escape(method)}</span>'
         for method in comparison.methods
     )
-    panels = "".join(f"<h3>{_heading(metric)}</h3>{charts.bars(comparison, metric)}" for metric in _PANELS)
+    panels = "".join(
+        f"<h3>{_heading(metric, comparison.meanings[metric])}</h3>{charts.bars(comparison, metric)}"
+        for metric in _PANELS
+    )
     curves = "".join(charts.curves(comparison, program) for program in comparison.programs)
     return (
         "<section><h2>Figure 7: each metric, as a share of the program's largest</h2>"
         f'<div class="legend">{legend}</div>{panels}'
         "<h2>Learning curves</h2>"
-        "<p>Each iteration's mean over its episodes, slightly smoothed. Above 1, the average episode beats -O3. "
+        "<p>Each iteration's mean over its episodes, slightly smoothed. "
+        f"Above 1, the average episode beats {comparison.terms.baseline}. "
         f'Searches are dashed.</p><div class="curves">{curves}</div></section>'
     )
 
 
-def _heading(metric: str) -> str:
-    title, gloss, *_ = MEANINGS[metric]
+def _heading(metric: str, meaning: Meaning) -> str:
+    title, gloss, *_ = meaning
     gloss = f"the inverse of the {gloss}" if metric == "learning_speed" else gloss
     return f"{title[0].upper()}{title[1:]}: {gloss}. {'Lower' if metric == 'fluctuation' else 'Higher'} is better."
 
 
 def _all_figures(comparison: Comparison) -> str:
-    header = ["method", *(meaning.title for meaning in MEANINGS.values()), "seeds", "iterations"]
-    parts = ["<h2>All figures</h2><p>Learning speed is in iterations, and the fluctuation band in cycles.</p>"]
+    header = ["method", *(meaning.title for meaning in comparison.meanings.values()), "seeds", "iterations"]
+    parts = [
+        f"<h2>All figures</h2><p>Learning speed is in iterations, and the fluctuation band in {comparison.terms.unit}.</p>"
+    ]
     for program in comparison.programs:
         rows = [
             [method, *comparison.metrics[program][method].texts(), str(len(runs)), str(min(len(r.curve) for r in runs))]

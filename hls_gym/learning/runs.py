@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hls_gym.envs import DEFAULT_ENVIRONMENT, Terms, terms_of
 from hls_gym.files import read_json
 
 FORMAT_VERSION = 1
@@ -15,7 +16,7 @@ class Reference(NamedTuple):
     """What a program's results are measured against."""
 
     unoptimised: int
-    baseline: int  # the cost after -O3
+    baseline: int  # the cost after the baseline, such as -O3
     digest: str  # of its files
     features: list[int]  # of the unoptimised program, for the recommender
 
@@ -61,6 +62,10 @@ class Run:
     @property
     def last(self) -> Point:
         return self.curve[-1] if self.curve else Point(0, 0, 0, 0, 0.0, 0.0, 0.0)
+
+    @property
+    def terms(self) -> Terms:
+        return terms_of(self.settings.get("environment", DEFAULT_ENVIRONMENT))
 
     def best(self, evaluations: float = float("inf")) -> dict[str, Record]:
         """By benchmark, among the first so many evaluations. A program that was not played has none."""

@@ -10,6 +10,7 @@ from hls_gym.files import read_json
 from hls_gym.learning.comparison import Comparison
 from hls_gym.learning.metrics import Metrics
 from hls_gym.learning.runs import Reference
+from hls_service.errors import InputError
 
 FORMAT_VERSION = 1
 FILE_NAME = "results.json"
@@ -51,6 +52,8 @@ def load_summary(path: Path) -> list[Studied]:
         for row in facts["results"]:
             figures: dict[str, Any] = {name: math.nan if x is None else float(x) for name, x in row["metrics"].items()}
             found[row["benchmark"]].metrics[row["method"]] = Metrics(**figures)
+            if row["clock_ns"] is None:
+                raise InputError(f"{path} is not a study of hls-legup-v0, which is all that the recommender knows.")
             trained_for = f"{row['iterations']:,} iterations at {row['clock_ns']:g} ns"
             found[row["benchmark"]] = found[row["benchmark"]]._replace(trained_for=trained_for)
         if len({len(program.reference.features) for program in found.values()}) != 1:

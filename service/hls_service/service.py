@@ -10,7 +10,7 @@ from typing import Any
 from hls_service.errors import CompilerCrash, EvaluationError, InputError
 from hls_service.hls.results import Cost
 from hls_service.process import WorkerKilled, WorkerProcess
-from hls_service.worker import Program
+from hls_service.worker import Loadable, Program, Standalone
 
 MIN_TIMEOUT_SECONDS = 10.0
 _TIMEOUT_FACTOR = 100  # times what loading and running the unoptimised program took
@@ -47,6 +47,8 @@ class Service:
         timeout: float | None = None,
     ) -> Any:
         """An observation of the program after the actions. See the back end's `Evaluator.observe`."""
+        if isinstance(program, Standalone):
+            return program.observe(name, actions, timeout)
         key = (program.key, name, actions, timeout)
         with self._lock:
             answer = self._answers.get(key)
@@ -63,7 +65,7 @@ class Service:
             raise type(answer)(*answer.args)
         return answer
 
-    def _ask(self, program: Program, request: tuple[Any, ...], timeout: float | None, retry: bool = True) -> Any:
+    def _ask(self, program: Loadable, request: tuple[Any, ...], timeout: float | None, retry: bool = True) -> Any:
         """The answer, or the error that the same request would meet again."""
         with self._lock:
             worker = self._take_worker()
@@ -131,7 +133,7 @@ def _is_small(answer: Any) -> bool:
 def _request(
     worker: WorkerProcess,
     load_times: dict[str, float],
-    program: Program,
+    program: Loadable,
     request: tuple[Any, ...],
     timeout: float | None,
 ) -> Any:

@@ -11,6 +11,7 @@ import socket
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -38,7 +39,7 @@ class Evaluator(Protocol):
     def release(self) -> None: ...
 
 
-class Program(Protocol):
+class Loadable(Protocol):
     """The client's side of a back end: a program that can be sent to a worker."""
 
     key: str
@@ -46,11 +47,23 @@ class Program(Protocol):
     def load(self) -> Evaluator: ...
 
 
+class Standalone(ABC):
+    """A program whose compiler is a process of its own anyway, so that it needs no worker. Threads share it."""
+
+    key: str
+
+    @abstractmethod
+    def observe(self, name: str, actions: tuple[str, ...], timeout: float | None) -> Any: ...
+
+
+Program = Loadable | Standalone
+
+
 class _Programs:
     def __init__(self) -> None:
         self._loaded: OrderedDict[str, Evaluator] = OrderedDict()
 
-    def load(self, program: Program) -> float:
+    def load(self, program: Loadable) -> float:
         """Returns how long it took, without the loading of our own compiled code that a first program waits for."""
         from numba.core.event import install_timer
 

@@ -9,9 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hls_service.errors import BuildFailure, InputError, ending
-from hls_service.gcc.calls import SOURCE_SUFFIXES, Call, Step, read_steps
+from hls_service.gcc.calls import Call, Step, read_steps
 from hls_service.gcc.commands import run_command, shell
 from hls_service.gcc.listing import as_bytes
+from hls_service.gcc.sources import SOURCE_SUFFIXES
 from hls_service.gcc.toolchain import Gcc, find_gcc
 from hls_service.gcc.tree import Tree
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hls_service.errors import InputError
+from hls_service.gcc.sources import SOURCE_SUFFIXES
 from hls_service.gcc.unit import Unit, without
 
-SOURCE_SUFFIXES = (".c", ".i", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".ii")
 _NAME_NO_SOURCE = {"-o", "-dumpbase", "-dumpbase-ext", "-MT", "-MQ", "-include", "-imacros", "-D"}
 
 

@@ -98,7 +98,7 @@ def run_command(
     ) as process:
         try:
             pipes = {process.stdout: (watch or output).add, process.stderr: errors.add}
-            readers = {pipe.fileno(): read for pipe, read in pipes.items() if pipe}
+            readers: dict[int, Callable[[bytes], None]] = {pipe.fileno(): read for pipe, read in pipes.items() if pipe}
             status = _follow(process, readers, side_channel, watch, start + (timeout or math.inf))
             return Finished(status, output, errors, time.perf_counter() - start)
         finally:

@@ -22,6 +22,7 @@ class Order(NamedTuple):
     late: Passes | None = None
     early_options: tuple[str, ...] | None = None  # until inlining is done
     options: tuple[str, ...] | None = None  # from then on
+    padding: tuple[str, ...] | None = None  # the number of bytes to leave before the function
 
     def changed(self, **parts: tuple[str, ...] | None) -> Order:
         return self._replace(**parts)

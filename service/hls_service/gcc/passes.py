@@ -77,6 +77,7 @@ class Pipeline:
     def expand(self, region: str, order: Passes) -> Passes:
         """A fixed pass gets as many movable ones before it as the order has of those that GCC puts before it."""
         places = sorted(self._place[region][name] for name in order)
+        ranked: list[tuple[int, int, Passes]]
         ranked = [(bisect_left(places, at), 0, (self._all[region][at],)) for at in self._fixed[region]]
         ranked += [(at, 1, _BUNDLES.get(name, (name,))) for at, name in enumerate(order)]
         return tuple(name for *_, names in sorted(ranked, key=lambda entry: entry[:2]) for name in names)

@@ -86,11 +86,11 @@ class Trace:
                 callers.setdefault(name, Counter())[caller] += count
         everyone = sum(callers.values(), Counter[str]())
         for name in [name for name in sums if not own(name)]:
-            shares, (instructions, weighted) = callers.get(name, everyone), sums.pop(name)
+            shares, library = callers.get(name, everyone), sums.pop(name)
             for caller, count in shares.items():
                 own_sums = sums.setdefault(caller, [0, 0])
-                own_sums[0] += instructions * count / shares.total()
-                own_sums[1] += weighted * count / shares.total()
+                own_sums[0] += library[0] * count / shares.total()
+                own_sums[1] += library[1] * count / shares.total()
         return {name: Work(*both) for name, both in sums.items() if both[0]}
 
 

@@ -8,25 +8,13 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 from hls_service.errors import CompilerCrash, CompilerTimeout, InputError, ending
 from hls_service.gcc.listing import Listing, as_bytes, as_text
-from hls_service.gcc.objects import Sizes, sizes_of
 from hls_service.gcc.orders import order_file
 from hls_service.gcc.toolchain import PLUGIN_NAME, Gcc, first_error
-
-
-@dataclass(frozen=True, eq=False)
-class Compiled:
-    listing: Listing
-    object: bytes
-
-    @cached_property
-    def sizes(self) -> Sizes:
-        return sizes_of(self.object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +38,26 @@ class Unit:
         **arguments: object,
     ) -> Listing:
         """`order` is lines of an order file, and `arguments` are the plug-in's."""
+        return Listing(as_text(self.output(plugin, order, flags, timeout, "-", **arguments)))
+
+    def output(
+        self,
+        plugin: Path,
+        order: Iterable[str],
+        flags: Sequence[str],
+        timeout: float | None,
+        to: str,
+        **arguments: object,
+    ) -> bytes:
+        """What the compiler prints, if its assembly goes `to` there."""
         with memory_file(order_file(order)) as file:
             command = self.command(plugin, flags, order=path_of(file), **arguments)
-            return Listing(as_text(self.run([*command, "-o", "-"], self.text, timeout, file)))
+            return self.run([*command, "-o", to], self.text, timeout, file)
 
     def assemble(self, assembly: str) -> bytes:
         with memory_file() as file:
             self.run([*self.assembler, "-o", path_of(file)], as_bytes(assembly), None, file)
             return contents_of(file)
-
-    def assembled(self, listing: Listing) -> Compiled:
-        return Compiled(listing, self.assemble(listing.text))
 
     def run(self, command: Sequence[str], text: bytes = b"", timeout: float | None = None, *files: int) -> bytes:
         """A tool's output."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+WORK_MODEL_VERSION = 1
 TAKEN_BRANCH = 1
 RARER_WAY = 6  # for each time that a branch goes its less usual way, which a processor often fails to predict
 

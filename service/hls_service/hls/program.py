@@ -54,7 +54,7 @@ class CompiledSource(ABC):
         settings = os.fsencode(f"{self.clock_ns!r} {self.installation()}")
         self.key = hashlib.sha256(settings + b"".join(u.ir for u in self.units)).hexdigest()
         self._inputs = list(map(str, _own_inputs(self.units)))
-        self._stamps = _stamps(self._inputs)
+        self._stamps = stamps_of(self._inputs)
 
     @abstractmethod
     def _compile(self, source: Source) -> list[Unit]: ...
@@ -70,7 +70,7 @@ class CompiledSource(ABC):
 
     def is_current(self) -> bool:
         """Whether the files and their headers are still as they were compiled."""
-        return _stamps(self._inputs) == self._stamps
+        return stamps_of(self._inputs) == self._stamps
 
 
 class Program(CompiledSource):
@@ -111,7 +111,7 @@ def check_clock(clock_ns: float) -> float:
     return float(clock_ns)
 
 
-def _stamps(paths: Iterable[str]) -> list[tuple[int, int]] | None:
+def stamps_of(paths: Iterable[str]) -> list[tuple[int, int]] | None:
     try:
         return [(status.st_ctime_ns, status.st_size) for status in map(os.stat, paths)]
     except OSError:

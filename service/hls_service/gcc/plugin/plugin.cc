@@ -80,7 +80,7 @@ static void report_region(const Region &region) {
 }
 
 static void start_passes(void *, void *) {
-  Words keys = {"options", "early-options", ipa_region.key};
+  Words keys = {"options", "early-options", "padding", ipa_region.key};
   discover(ipa_region);
   for (Region &region : function_regions) {
     discover(region);
@@ -136,6 +136,10 @@ static void start_function(void *, void *) {
 static void before_pass(void *pass, void *) {
   if (!current.is_compiling) return;
   current.balance.before((opt_pass *)pass);
+  if (const Words *padding = is_named((opt_pass *)pass, "final") ? choose_order("padding") : nullptr) {
+    switch_to_section(function_section(current_function_decl));
+    assemble_zeros(padding->empty() ? 0 : MIN(strtoul(padding->front().c_str(), nullptr, 10), 4096) & ~3);
+  }
   if (!arguments.count("report")) return;
   if (is_named((opt_pass *)pass, "optimized") && arguments.count("bodies")) fputs(describe_body().c_str(), asm_out_file);
   if (is_named((opt_pass *)pass, "*free_cfg")) {

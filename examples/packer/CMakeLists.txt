@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(packer C)
+add_compile_options(-O2)
+add_library(pack STATIC pack.c)
+add_executable(packer main.c)
+target_link_libraries(packer pack)

@@ -1,0 +1,6 @@
+CFLAGS = -O2 -Wall -Werror
+
+packer: main.o pack.o
+	$(CC) $(CFLAGS) -o $@ $^
+
+main.o pack.o: pack.h

@@ -1,0 +1,125 @@
+"""From the search's choice to a result that is confirmed by a real build, paired timing and the user's check."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from hls_gym.gcc.finalists import Finalist
+from hls_gym.gcc.function_search import FunctionSearch, Place
+from hls_gym.gcc.project import File, Project
+from hls_service.errors import EvaluationError
+from hls_service.gcc.calls import Step
+from hls_service.gcc.listing import Listing
+from hls_service.gcc.orders import FileOrder, Order
+from hls_service.gcc.work import Work
+
+Orders = dict[File, FileOrder]
+_HOT = 0.002  # of the run
+_GIVEN_UP = (0.0, 0.3, 0.7, 0.95, 1.0)  # of the hot functions' work, at each step back
+_PADDINGS = (16, 32, 48)
+
+
+class Confirmation:
+    def __init__(self, project: Project, baseline: Finalist, timing_seconds: float) -> None:
+        self._project, self._baseline, self._timing_seconds = project, baseline, timing_seconds
+        self._compiled: dict[Step, tuple[FileOrder, FileOrder, Listing]] = {}  # what was asked for, and what came of it
+        self.setbacks: list[str] = []
+
+    def best_of(self, search: FunctionSearch) -> Finalist:
+        """Steps back until a result holds. Where hot code lies can change its time by percents, so if only the clock
+        objects, the same code is first tried a little further on."""
+        patience = time.monotonic() + max(self._project.settings.seconds / 3, 20)
+        paddings, hot = itertools.cycle(_PADDINGS), self._hot_functions(search)
+        for orders in self._steps_back(search, hot):
+            for attempt in range(3):
+                padded = _padded(orders, max(hot, key=hot.__getitem__), next(paddings)) if attempt else orders
+                if self.holds(finalist := self._finalist(padded)):
+                    return finalist
+                if not hot or finalist.fault or not finalist.timing or time.monotonic() > patience:
+                    break
+        return self._baseline
+
+    def holds(self, finalist: Finalist) -> bool:
+        project = self._project
+        if finalist.size >= self._baseline.size and not finalist.fault:
+            return False
+        if finalist.is_fast_enough:
+            finalist.time(self._baseline, self._timing_seconds)
+        if finalist.is_fast_enough and project.settings.check:
+            project.make(finalist.listings)
+            finalist.fault = (failure := project.check()) and f"--check failed: {failure}"
+        if finalist.is_fast_enough:
+            return True
+        timed = finalist.timing and f"it took {finalist.timing.median:.1%} longer"
+        counted = (
+            "its work could not be counted"
+            if finalist.slowdown is None
+            else f"it did {finalist.slowdown:.1%} more work"
+        )
+        self.setbacks.append(f"{finalist.size:,} bytes, as {finalist.fault or timed or counted}")
+        return False
+
+    def _hot_functions(self, search: FunctionSearch) -> dict[Place, float]:
+        """With their shares of the run. First come those that risk the most for a byte."""
+        populations, whole = search.populations, self._project.whole
+        shares = {place: p.base.work.slowdown(Work(), whole) for place, p in populations.items() if p.base.work}
+        hot = [place for place, share in shares.items() if share >= _HOT]
+        hot.sort(key=lambda place: (populations[place].base.size - populations[place].chosen.size) / shares[place])
+        return {place: shares[place] for place in hot}
+
+    def _steps_back(self, search: FunctionSearch, hot: Mapping[Place, float]) -> Iterator[Orders]:
+        files = self._project.files
+        late = {file: search.chosen(file) for file in files}
+        tried: list[Orders] = []
+
+        def if_new(orders: Orders) -> Iterator[Orders]:
+            if orders not in tried:
+                tried.append(orders)
+                yield orders
+
+        for part in _GIVEN_UP:
+            left = part * sum(hot.values())
+            for (file, name), share in hot.items():
+                if left > 1e-9:
+                    late[file][name], left = Order(), left - share
+            yield from if_new({file: search.file_order(file, late[file]) for file in files})
+        running = {file: file.work(self._project.profile) for file in files}
+        cold = {
+            file: {name: order for name, order in late[file].items() if name not in running[file]} for file in files
+        }
+        yield from if_new(
+            {file: FileOrder(functions=cold[file]) if running[file] else tried[-1][file] for file in files}
+        )
+        if not self._project.settings.reorder_only and self._project.meter:  # no pass is moved at all
+            small = {
+                file: {name: Order(options=("-Os",)) for name, o in cold[file].items() if o != Order()}
+                for file in files
+            }
+            yield from if_new({file: FileOrder(functions=small[file]) for file in files})
+
+    def _finalist(self, orders: Orders) -> Finalist:
+        project = self._project
+        jobs = [(file, step) for file in project.files for step in file.steps]
+        project.in_parallel(lambda job: self._compile(*job, orders[job[0]]), jobs)
+        listings = {step: self._compiled[step][2] for _, step in jobs}
+        return Finalist(project, listings, project.level, {f: self._compiled[f.lead][1] for f in project.files}).build()
+
+    def _compile(self, file: File, step: Step, order: FileOrder) -> None:
+        """With the build's very own flags. A file that fails so, as under -Werror, stays as it was."""
+        project = self._project
+        if step not in self._compiled or self._compiled[step][0] != order:
+            try:
+                self._compiled[step] = order, order, project.compile(file, step, order, project.level)
+            except EvaluationError as error:
+                self.setbacks.append(f"the order of {file.name}, as {error}")
+                self._compiled[step] = order, FileOrder(), project.compile(file, step, FileOrder(), project.level)
+
+
+def _padded(orders: Orders, place: Place, padding: int) -> Orders:
+    file, name = place
+    functions = orders[file].functions
+    moved = functions.get(name, Order()).changed(padding=(str(padding),))
+    return {**orders, file: replace(orders[file], functions={**functions, name: moved})}

@@ -37,6 +37,8 @@ perf: test-tools .venv/test
 	$(BIN)/python perf/embeddings.py
 	$(BIN)/python perf/training.py
 	$(BIN)/python perf/recommender.py
+	$(BIN)/python perf/gcc_trials.py
+	$(BIN)/python perf/gcc_episodes.py
 
 # PROGRAMS names C files to measure besides the kernels.
 perf-compiler-gym: llvm $(COMPILER_GYM)/installed
@@ -47,9 +49,22 @@ llvm:
 
 # The 32-bit C library is for the native builds that the interpreter is compared with. gcc-multilib would
 # bring it too, but conflicts with Debian's cross compilers.
-test-tools:
+test-tools: .gcc/gcc
 	@$(APT_INSTALL) clang-19 llvm-19 csmith libcsmith-dev gcc git libc6-dev-i386 iproute2 util-linux
-	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev
+	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev gcc-$$(gcc -dumpversion)-plugin-dev g++ make cmake ninja-build
+	@$(APT_INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-$$(gcc -dumpversion)-plugin-dev-aarch64-linux-gnu
+	@$(APT_INSTALL) gcc-arm-none-eabi libnewlib-arm-none-eabi libmpc-dev qemu-user qemu-system-arm valgrind
+
+# A newer GCC for the plug-in's tests: the distribution's, or else conda-forge's.
+.gcc/gcc:
+	@if apt-cache show gcc-14-plugin-dev >/dev/null 2>&1; then \
+		$(APT_INSTALL) gcc-14 gcc-14-plugin-dev && mkdir -p .gcc && ln -sf "$$(command -v gcc-14)" $@; \
+	elif command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(CURDIR)/.gcc" -c conda-forge gcc_impl_linux-64=14 && \
+		ln -sf bin/x86_64-conda-linux-gnu-gcc $@; \
+	else \
+		echo "The tests need GCC 14. Install micromamba, or link $@ to such a compiler." >&2; exit 1; \
+	fi
 
 $(BIN)/pip $(COMPILER_GYM)/bin/pip:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(APT_INSTALL) python3-venv

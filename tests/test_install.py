@@ -58,5 +58,7 @@ def test_a_wheel_and_a_git_url_install_the_same_working_package(repository, tmp_
     run(scripts / "python", "-c", "import hls_gym.benchmarks as b; b.find_benchmark('kernels-v0/fir')", cwd=repository)
     observe = "import gymnasium; gymnasium.make('hls_gym:hls-legup-v0', observation_space='Ir2Vec').reset()"
     run(scripts / "python", "-c", observe, **options)
+    shrunk = run(scripts / "hls-gym", "gcc", "tune", repository / "examples" / "blur.c", "--seconds=1", **options)
+    assert "profile-guided" in shrunk.stdout
     for program in ("kernels-v0/fir", *(repository / "tests" / "programs").iterdir()):
         assert run(scripts / "hls-gym", "cycles", program, **options).stderr == ""

@@ -83,8 +83,12 @@ class Breeder:
         if has_won:
             self.wins.update(edits)
 
-    def mutated(self, order: Order, rng: random.Random) -> tuple[Order, list[Edit]]:
-        edits = rng.choices(self._edits, cum_weights=self._cumulative, k=rng.choice((1, 2, 2, 3, 3, 4, 6)))
+    def mutated(self, order: Order, rng: random.Random, is_stuck: bool = False) -> tuple[Order, list[Edit]]:
+        """One that is stuck has had the likely edits, and most edits change nothing. So it gets many, of any kind."""
+        if is_stuck and rng.random() < 0.6:
+            edits = rng.choices(self._edits, k=rng.randint(3, 16))
+        else:
+            edits = rng.choices(self._edits, cum_weights=self._cumulative, k=rng.choice((1, 2, 2, 3, 3, 4, 6)))
         for edit in edits:
             words = self.words(order, edit.part)
             words = _toggled(words, edit.name) if edit.part == self._options else self._with_pass(words, edit, rng)

@@ -26,12 +26,14 @@ class Confirmation:
     def __init__(self, project: Project, baseline: Finalist, timing_seconds: float) -> None:
         self._project, self._baseline, self._timing_seconds = project, baseline, timing_seconds
         self._compiled: dict[Step, tuple[FileOrder, FileOrder, Listing]] = {}  # what was asked for, and what came of it
+        self._latest: tuple[Orders, Finalist] | None = None
         self.setbacks: list[str] = []
 
     def best_of(self, search: FunctionSearch) -> Finalist:
         """Steps back until a result holds. Where hot code lies can change its time by percents, so if only the clock
         objects, the same code is first tried a little further on."""
         patience = time.monotonic() + max(self._project.settings.seconds / 3, 20)
+        self._meet_the_count(search)
         paddings, hot = itertools.cycle(_PADDINGS), self._hot_functions(search)
         for orders in self._steps_back(search, hot):
             for attempt in range(3):
@@ -41,6 +43,16 @@ class Confirmation:
                 if not hot or finalist.fault or not finalist.timing or time.monotonic() > patience:
                     break
         return self._baseline
+
+    def _meet_the_count(self, search: FunctionSearch) -> None:
+        """A function's work depends a little on the registers that its callees use, so the sum may be off."""
+        for _ in range(3):
+            slowdown = self._finalist({f: search.file_order(f, search.chosen(f)) for f in self._project.files}).slowdown
+            if slowdown is None or (excess := slowdown - self._project.settings.max_slowdown) <= 0:
+                return
+            spent = sum(population.slowdown(population.chosen) for population in search.populations.values())
+            search.market.allowance = spent - 2 * excess
+            search.settle()
 
     def holds(self, finalist: Finalist) -> bool:
         project = self._project
@@ -102,10 +114,14 @@ class Confirmation:
 
     def _finalist(self, orders: Orders) -> Finalist:
         project = self._project
+        if self._latest and self._latest[0] == orders:
+            return self._latest[1]
         jobs = [(file, step) for file in project.files for step in file.steps]
         project.in_parallel(lambda job: self._compile(*job, orders[job[0]]), jobs)
         listings = {step: self._compiled[step][2] for _, step in jobs}
-        return Finalist(project, listings, project.level, {f: self._compiled[f.lead][1] for f in project.files}).build()
+        used = {file: self._compiled[file.lead][1] for file in project.files}
+        self._latest = orders, Finalist(project, listings, project.level, used).build()
+        return self._latest[1]
 
     def _compile(self, file: File, step: Step, order: FileOrder) -> None:
         """With the build's very own flags. A file that fails so, as under -Werror, stays as it was."""

@@ -21,7 +21,7 @@ from hls_service.gcc.work import Work
 
 Place = tuple[File, str]
 _ROUNDS_WANTED = 25
-_MOST_TRIALS = 6  # for a function in a round
+_MOST_TRIALS = 8  # for a function in a round
 
 
 class FunctionSearch(Rounds[Place]):
@@ -40,12 +40,13 @@ class FunctionSearch(Rounds[Place]):
     ) -> None:
         super().__init__(project, breeder, market, clock)
         self._files, self._start, self._proposer, self._trials = files, start, proposer, trials
+        self._rng = self.rng()
         self._listings = dict(start.listings)
         self._work = {file: file.work(start.profile) for file in project.files}
         self._open = {file: self._open_functions(file) for file in project.files}
         self._in_place: dict[Place, Variant] = {}
         self._known: dict[Place, dict[str, Trial]] = defaultdict(dict)
-        self._count = 0
+        self._count, self._wanted = 0, dict[Place, int]()  # trials in this round: on average, and for each
 
     def _open_functions(self, file: File) -> dict[str, Function]:
         project, functions = self.project, self._start.listings[file.lead].functions
@@ -74,6 +75,9 @@ class FunctionSearch(Rounds[Place]):
         files = [f for f in project.files if f in stale or (self._is_active(f) if probes is None else self._work[f])]
         affordable = self.clock.left * project.settings.jobs / max(sum(file.seconds for file in files), 1e-3)
         self._count = min(max(round(affordable / _ROUNDS_WANTED), 2), _MOST_TRIALS)
+        appetites = {place: population.appetite for place, population in self.populations.items()}
+        scale = self._count * sum(map(bool, appetites.values())) / max(sum(appetites.values()), 1e-9)
+        self._wanted = {p: int(min(scale * a, 3 * self._count) + self._rng.random()) for p, a in appetites.items()}
         found = project.in_parallel(lambda file: self._sweep(file, probes), files)
         return self._listings, {place: probe for part in found for place, probe in part.items()}
 
@@ -125,7 +129,7 @@ class FunctionSearch(Rounds[Place]):
             self.populations[place] = Population(base, self.market, self.rng(file.name, name), seeds)
             self.populations[place].variants[anchor.code] = base
         population = self.populations[place]
-        jobs, wanted = self.project.settings.jobs, population.appetite(self._count)
+        jobs, wanted = self.project.settings.jobs, self._wanted.get(place, self._count)
         for count in [jobs] * (wanted // jobs) + [wanted % jobs]:
             proposals = population.propose(self.breeder, count) if count and self.clock.left else []
             trials = list(self._trials.map(lambda proposal: sweep.attempt(proposal.order, seconds, known), proposals))

@@ -17,6 +17,7 @@ from hls_service.gcc.work import Work
 
 _SIZE = 32
 _TRIALS_A_GENERATION = 16
+_STUCK = 60  # trials without a gain
 _UNKNOWN_RISE = 0.02  # of its own work, that a variant is taken to add before it has been run
 _CREDIT = 0.5  # of counted work that is saved, as only some of it may be time
 
@@ -66,11 +67,11 @@ class Population:
     def is_done(self) -> bool:
         return self._stale >= STALE_GENERATIONS * _TRIALS_A_GENERATION or self._failures > 2
 
-    def appetite(self, usual: int) -> int:
-        """How many trials it deserves now: fewer if it has long gained nothing, or has good ones waiting to be run."""
+    @property
+    def appetite(self) -> float:
+        """For trials: less if it has long gained nothing, or has good ones waiting to be run."""
         waiting = sum(not v.is_probed and self.score(v) < self.score(self.chosen) for v in self.variants.values())
-        share = min(1.5, 30 / (self._stale + 10)) / (1 + waiting / 2)
-        return 0 if self.is_done else int(usual * share + self._rng.random())
+        return 0.0 if self.is_done else (1 + self._stale / 20) ** -0.7 / (1 + waiting / 2)
 
     def slowdown(self, variant: Variant) -> float:
         """Measured, or else expected from its ancestors."""
@@ -106,7 +107,7 @@ class Population:
                 proposal = Proposal(breeder.crossed(first.order, second, rng), first)
             else:
                 first = parent()
-                order, edits = breeder.mutated(first.order, rng)
+                order, edits = breeder.mutated(first.order, rng, is_stuck=self._stale > _STUCK)
                 proposal = Proposal(order, first, edits)
             if hash(proposal.order) not in self._tried:
                 self._tried.add(hash(proposal.order))

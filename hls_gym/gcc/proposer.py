@@ -24,7 +24,8 @@ class Goal(NamedTuple):
     keeps_speed: bool
 
     def __str__(self) -> str:
-        return f"{'passes' if self.reorder_only else 'passes and options'} for {'hot' if self.keeps_speed else 'cold'} code"
+        means = "passes" if self.reorder_only else "passes and options"
+        return f"{means} for {'hot' if self.keeps_speed else 'cold'} code"
 
 
 GOALS = [Goal(reorder_only, keeps_speed) for reorder_only in (False, True) for keeps_speed in (False, True)]

@@ -22,7 +22,7 @@ FILES = (ORDER, FLAGS, RESULT, PLUGIN, LEVEL)
 
 def write_results(folder: Path, project: Project, result: Finalist, figures: dict[str, Any]) -> dict[str, Any]:
     """Returns the figures, with the paths."""
-    folder = folder.absolute()
+    folder = folder.resolve()
     binary = folder / "bin" / project.binary.name
     flags = [f"-fplugin={folder / PLUGIN}", f"-fplugin-arg-{PLUGIN_NAME}-order={folder / ORDER}"]
     contents = {

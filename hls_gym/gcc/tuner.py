@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ from hls_gym.gcc.rounds import Clock, Rounds
 from hls_service.errors import EvaluationError
 
 RIVALS = ("-O2", "-Os", "-Oz")
-_FIRST_STAGE = 0.15  # of the time
+_FIRST_STAGE = 0.1  # of the time
 _MARGIN = 0.9  # of the allowed slowdown, as the parts' work does not add up exactly
 
 
@@ -41,7 +40,7 @@ class Tuner:
     ) -> None:
         self._project, self._settings, self._show, self._should_stop = project, project.settings, show, should_stop
         self._proposer = proposer
-        self._timing_seconds = min(max(self._settings.seconds / 15, 1), 15)
+        self._timing_seconds = min(self._settings.seconds / 8, 20)
         self._evaluations = 0
 
     def prepare(self) -> None:
@@ -105,14 +104,9 @@ class Tuner:
         return functions
 
     def _run(self, search: Rounds[Any], clock: Clock, stage: str) -> None:
-        rounds = 0
         while search.clock.left and not search.is_done:
             done = 1 - clock.left / self._settings.seconds
             self._show(done, f"{stage}: {search.saved:,} bytes saved, {self._evaluations + search.evaluations:,} tried")
             search.round()
-            rounds += 1
         search.settle()
         self._evaluations += search.evaluations
-        import sys
-
-        print(stage, rounds, search.evaluations, search.saved, search.market, time.process_time(), file=sys.stderr)

@@ -80,7 +80,8 @@ def _equal_budget(comparison: Comparison) -> str:
         rows.append([method, *(f"{mean:.3f}" for mean in means), str(len(ratios))])
     return (
         "<h2>At an equal number of evaluations</h2>"
-        f"<p>{comparison.terms.baseline}'s {comparison.terms.unit} over the fewest found, as a geometric mean over the programs.</p>"
+        f"<p>{comparison.terms.baseline}'s {comparison.terms.unit} over the fewest found, "
+        "as a geometric mean over the programs.</p>"
     ) + _table(["method", f"after {budget:,} evaluations", "at the end", "programs"], rows)
 
 
@@ -114,7 +115,8 @@ def _heading(metric: str, meaning: Meaning) -> str:
 def _all_figures(comparison: Comparison) -> str:
     header = ["method", *(meaning.title for meaning in comparison.meanings.values()), "seeds", "iterations"]
     parts = [
-        f"<h2>All figures</h2><p>Learning speed is in iterations, and the fluctuation band in {comparison.terms.unit}.</p>"
+        f"<h2>All figures</h2><p>Learning speed is in iterations, "
+        f"and the fluctuation band in {comparison.terms.unit}.</p>"
     ]
     for program in comparison.programs:
         rows = [

@@ -148,11 +148,11 @@ class Build:
     def install(self, image: Image, instead_of: Image | None = None) -> None:
         """Put an earlier build's files in place, without building."""
         for path, contents in image.items():
-            if (instead_of is None or instead_of.get(path) != contents) and path.is_file():
-                mode = path.stat().st_mode
-                path.unlink()
+            if instead_of is None or instead_of.get(path) != contents:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.unlink(missing_ok=True)
                 path.write_bytes(contents)
-                path.chmod(mode)
+                path.chmod(0o755)
         self._in_place = {}
 
 

@@ -52,12 +52,12 @@ def read_steps(records: Path) -> list[Step]:
     for record in sorted(records.glob("*.compile")):
         call = Call.read(record)
         assembling, source = records / f"{call.parent}.as", _source(call)
-        if "-E" in call.command or not source or not assembling.exists() or "CMakeFiles" in source.parts:
+        if "-E" in call.command or not source or not assembling.exists():
+            continue
+        if "CMakeFiles" in (*source.parts, *call.folder.parts) or not call.folder.is_dir():
             continue
         if next((w for w in reversed(call.command) if w.startswith(("-flto", "-fno-lto"))), "").startswith("-flto"):
-            raise InputError(
-                f"{source.name} is compiled with -flto, and link-time optimisation cannot be tuned. Build without -flto."
-            )
+            raise InputError(f"{source.name} is compiled with -flto, which cannot be tuned. Build without it.")
         assembler = Call.read(assembling)
         environment = dict(entry.partition("=")[::2] for entry in _words(record.with_suffix(".environment")))
         flags = tuple(word for word in without(assembler.command, "-o") if not word.endswith(".s"))

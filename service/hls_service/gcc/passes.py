@@ -14,8 +14,8 @@ _SCALAR = "ccp cddce copyprop dce dse forwprop fre mergephi phiopt phiprop"
 _MOVABLE = {
     "ipa": "icf devirt cp sra pure-const modref static-var single-use",
     "early": f"{_SCALAR} ethread esra ealias evrp iftoswitch switchconv",
-    "gimple": f"{_SCALAR} cunrolli backprop threadfull vrp cdce cselim ifcombine ch sra thread dom isolate-paths reassoc "
-    "bswap laddress lim pre sink loop slsr strlen widening_mul store-merging",
+    "gimple": f"{_SCALAR} cunrolli backprop threadfull vrp cdce cselim ifcombine ch sra thread dom isolate-paths "
+    "reassoc bswap laddress lim pre sink loop slsr strlen widening_mul store-merging",
     "loop": "sccp cddce ivcanon ldist copyprop vect pcom cunroll slp ivopts lim",
     "rtl": "cse1 fwprop1 cprop rtl_pre hoist ce1 cse2 dse1 fwprop2 auto_inc_dec ud_dce combine ce2 jump_after_combine",
     "late": "dse2 csa jump2 compgotos peephole2 ce3 cprop_hardreg rtl_dce bbro",

@@ -46,7 +46,7 @@ cc1*)
 *)
     find_real
     [ ! -d "$store/calls" ] || record "$@" >"$store/calls/$PPID.$name"
-    [ "$name" != collect2 ] || [ -z "$HLS_GYM_LIBRARY" ] || set -- "$@" --start-group "$HLS_GYM_LIBRARY" -lc --end-group
+    [ "$name" != collect2 ] || [ -z "$HLS_GYM_LIBRARY" ] || set -- "$@" --start-group "$HLS_GYM_LIBRARY" -lgcc -lc --end-group
     ;;
 esac
 exec "$real" "$@"

@@ -68,7 +68,7 @@ class Sweep:
                 yield as_text(name)
 
     def attempt(self, order: Order, seconds: int, known: dict[str, Trial] | None = None) -> Trial | None:
-        """None if the compiler crashes, or takes longer. Most orders give code that is `known`, and skip the assembler."""
+        """None if the compiler crashes, or takes longer. Code that is `known` skips the assembler."""
         text, labels = self._ask(f"try {seconds}", order), dict[str, str]()
         key = digest([as_bytes(_LOCAL_LABEL.sub(lambda label: labels.setdefault(label[0], f"#{len(labels)}"), text))])
         known = {} if known is None else known

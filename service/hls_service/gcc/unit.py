@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from hls_service.errors import CompilerCrash, CompilerTimeout, InputError, ending
+from hls_service.errors import CompilerCrash, CompilerTimeout, InputError, ToolError, ending
 from hls_service.gcc.listing import Listing, as_bytes, as_text
 from hls_service.gcc.orders import order_file
 from hls_service.gcc.toolchain import PLUGIN_NAME, Gcc, first_error
@@ -74,6 +74,8 @@ class Unit:
             )
         except subprocess.TimeoutExpired:
             raise CompilerTimeout(f"the compiler did not finish within {timeout:.3g} seconds.") from None
+        except OSError as error:
+            raise ToolError(f"cannot run {command[0]}: {error.strerror}.") from None
         if done.returncode:
             raise CompilerCrash(first_error(done.stderr) if done.stderr else ending(done.returncode))
         return done.stdout

@@ -141,7 +141,7 @@ static void before_pass(void *pass, void *) {
     assemble_zeros(padding->empty() ? 0 : MIN(strtoul(padding->front().c_str(), nullptr, 10), 4096) & ~3);
   }
   if (!arguments.count("report")) return;
-  if (is_named((opt_pass *)pass, "optimized") && arguments.count("bodies")) fputs(describe_body().c_str(), asm_out_file);
+  if (is_named((opt_pass *)pass, "expand") && arguments.count("bodies")) fputs(describe_body().c_str(), asm_out_file);
   if (is_named((opt_pass *)pass, "*free_cfg")) {
     current.work = guess_work() * current.balance.hot;
     current.stack = cfun->su ? current_function_static_stack_size : 0;

@@ -81,6 +81,7 @@ def test_a_valid_order_keeps_every_fixed_pass_once_and_in_order(region, data):
     order = pipeline.valid_part(region, data.draw(st.lists(st.sampled_from([*pipeline.default[region], "nonsense"]))))
     fixed, expanded = pipeline.expand(region, ()), pipeline.expand(region, order)
     assert pipeline.valid_part(region, order) == order
+    assert region != "rtl" or not {"cse1", "cprop#2", "fwprop2"} & set(expanded[expanded.index("auto_inc_dec") :])
     assert tuple(name for name in expanded if name in fixed) == fixed
     assert tuple(name for name in expanded if name in pipeline.default[region]) == order
 

@@ -17,15 +17,21 @@ _MOVABLE = {
     "gimple": f"{_SCALAR} cunrolli backprop threadfull vrp cdce cselim ifcombine ch sra thread dom isolate-paths "
     "reassoc bswap laddress lim pre sink loop slsr strlen widening_mul store-merging",
     "loop": "sccp cddce ivcanon ldist copyprop vect pcom cunroll slp ivopts lim",
-    "rtl": "cse1 fwprop1 cprop rtl_pre hoist ce1 cse2 dse1 fwprop2 auto_inc_dec ud_dce combine ce2 jump_after_combine",
+    "rtl": "cse1 fwprop1 cprop rtl_pre hoist ce1 cse2 dse1 fwprop2 ud_dce combine ce2 jump_after_combine",
     "late": "dse2 csa jump2 compgotos peephole2 ce3 cprop_hardreg rtl_dce bbro",
 }
 REGIONS = tuple(_MOVABLE)
 
 # Passes that only work together go by one name.
 _BUNDLES = {"loop": ("fix_loops", "loop", "no_loop"), "vect": ("ch_vect", "ifcvt", "vect")}
+# These wait for every pass that GCC puts before them. Those miscompile addresses with side effects.
+_WAITING = {"auto_inc_dec"}
 _ONLY_ONCE = {"loop", "vect", "ivopts", "slp"}
-_NEVER_AFTER = {("gimple", "sra"): {"loop"}, ("gimple", "bswap"): {"loop"}}
+_NEVER_AFTER = {
+    **{("gimple", name): {"loop"} for name in ("sra", "bswap")},  # they crash on vectors
+    **{("loop", name): {"ivopts"} for name in ("ldist", "vect", "pcom", "slp")},  # it hides the dependences
+    **{("late", name): {"ce3"} for name in ("dse2", "csa")},  # it makes stores conditional
+}
 
 
 def kind_of(name: str) -> str:
@@ -77,8 +83,12 @@ class Pipeline:
     def expand(self, region: str, order: Passes) -> Passes:
         """A fixed pass gets as many movable ones before it as the order has of those that GCC puts before it."""
         places = sorted(self._place[region][name] for name in order)
-        ranked: list[tuple[int, int, Passes]]
-        ranked = [(bisect_left(places, at), 0, (self._all[region][at],)) for at in self._fixed[region]]
+        ranked: list[tuple[int, int, Passes]] = []
+        earliest = 0
+        for at in self._fixed[region]:
+            if self._all[region][at] in _WAITING:
+                earliest = max((n + 1 for n, name in enumerate(order) if self._place[region][name] < at), default=0)
+            ranked.append((max(bisect_left(places, at), earliest), 0, (self._all[region][at],)))
         ranked += [(at, 1, _BUNDLES.get(name, (name,))) for at, name in enumerate(order)]
         return tuple(name for *_, names in sorted(ranked, key=lambda entry: entry[:2]) for name in names)
 

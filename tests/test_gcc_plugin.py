@@ -60,7 +60,7 @@ def test_the_default_order_changes_no_cxx_either():
 def test_under_one_percent_of_generated_orders_crash(target):
     rng, trials = random.Random(0), []
     for file in KERNEL_FILES[::2]:
-        gcc, unit = unit_of(target, file, "-fno-inline-functions-called-once")
+        gcc, unit = unit_of(target, file, "-fno-inline")
         pipeline = pipeline_of(gcc)
         breeder, early = Breeder(pipeline, "function", False, {}), random_order(pipeline, rng, REGIONS[:2])
         with Sweep(unit, gcc.plugin, pipeline, early.lines(pipeline)) as sweep:
@@ -100,6 +100,19 @@ def test_a_trial_predicts_the_size_of_the_real_compile_and_a_crash_costs_only_it
         swept = unit.assemble(sweep.listing().text)
     assert swept == unit.assemble(unit.compile(gcc.plugin, FileOrder(functions={"pack": small}).lines(pipeline)).text)
     assert abs(sizes_of(unit.assemble(unit.compile(gcc.plugin).text)).text - sizes_of(swept).text - saved) <= 4 < saved
+
+
+def test_a_fingerprint_tells_small_edits_apart_but_not_debugging_or_other_functions(write):
+    def fingerprint(body, *flags, before=""):
+        head = "int a(void), b(void); struct s { int one, two; } g, h;"
+        gcc, unit = unit_of("native", write(f"{head} {before}\nint f(int x, int y) {{ {body}; return 0; }}"), *flags)
+        return unit.compile(gcc.plugin).functions["f"].fingerprint
+
+    bodies = [f"if (x {test} y) {act}" for test in ("<", "<=", "==", "!=") for act in ("a()", "b()")]
+    bodies += ["g.one = x", "g.two = x", "h.one = x", "g.one = x * 1.5", "g.one = x * 2.5"]
+    assert len(set(map(fingerprint, bodies))) == len(bodies)
+    body, other = "static int n; n += x ? g.one : a()", "int e(int x) { static int n; return x ? n++ : g.two; }"
+    assert fingerprint(body) == fingerprint(body, "-g", before=other)
 
 
 def test_a_function_keeps_its_order_until_it_changes(write, tmp_path):
@@ -150,7 +163,8 @@ def test_a_bad_order_file_is_named(text, message, tmp_path):
 
 def test_the_builds_own_flags_and_attributes_win(write, tmp_path):
     source = write(
-        "int h(void), f(void) { return h() + 1; }\n__attribute__((optimize(2))) unsigned g(unsigned x) { return x / 7; }"
+        "int h(void); int f(void) { return h() + 1; }\n"
+        "__attribute__((optimize(2))) unsigned g(unsigned x) { return x / 7; }"
     )
     order = order_file(["options -Os -fno-omit-frame-pointer"])
     assert "rbp" in (plain := compile_with(order, source, tmp_path).stdout) and "div" not in plain

@@ -80,6 +80,49 @@ def test_cmake_is_tuned_whether_it_was_configured_or_not(project, before, build)
     assert (project / "build" / "packer").read_bytes() == Path(result["binary"]).read_bytes()
 
 
+@pytest.mark.parametrize(
+    "build",
+    [
+        "make -B CFLAGS='-O2 -save-temps'",
+        "$CC -O2 -pipe -MMD -static -DNOW=$(date +%N) main.c pack.c -o new && mv new packer",
+        "for n in 1 2; do $CC -O$n -c pack.c && $CC -O2 main.c pack.o -o packer$n; done; cp packer1 packer",
+    ],
+)
+def test_unusual_builds_reproduce_their_binary(project, build):
+    result = tune(project, "--build", f"export CC=gcc; {build}", *RUN)
+    (project.parent / "flags").symlink_to("the result/flags")
+    sh(f'export CC="gcc @../flags"; {build}', project)
+    assert result["size"] < result["size_baseline"]
+    assert (project / "packer").read_bytes() == Path(result["binary"]).read_bytes()
+
+
+def test_a_generator_is_no_part_of_the_run_and_a_library_comes_along(project, write):
+    write(
+        '#include <stdio.h>\nint main(void) { for (volatile int i = 0; i < 9e6; i++); puts("int made;"); }',
+        "my project/tool.c",
+    )
+    steps = (
+        "tool.c -o tool && ./tool > made.c",
+        "-shared -fPIC pack.c -o libpack.so",
+        'main.c made.c -L. -lpack "-Wl,-rpath,$PWD" -o packer',
+    )
+    result = tune(project, "--build", " && ".join(f"gcc -O2 {step}" for step in steps), *RUN)
+    assert max(result["functions"], key=lambda row: row["share"])["name"] == "pack"
+    assert "bytes became" in sh(f"{shlex.quote(result['binary'])} < input", project).stdout
+
+
+def test_nothing_behind_a_link_or_in_git_is_touched(project, tmp_path):
+    sh("make && git init -q && git add . && git -c user.name=test -c user.email= commit -qm all", project)
+    (entry := tmp_path / "link").symlink_to(project)
+    before, build = contents(project), f"cd {entry} && git describe --always --dirty && rm packer && make"
+    cli_json("gcc", "tune", "--build", build, *RUN, *QUICK, cwd=entry, env={**os.environ, "PWD": str(entry)})
+    assert contents(project) == before
+    (tmp_path / "elsewhere").mkdir()
+    (project / "out").symlink_to(tmp_path / "elsewhere")
+    assert "varies" in cli("gcc", "tune", "--build=make", "--run=./packer; date +%N > out/stamp", cwd=project).stderr
+    assert "is outside" in cli("gcc", "tune", "--build=gcc -O2 *.c -o out/app", "--run=out/app", cwd=project).stderr
+
+
 def test_the_default_limit_holds_by_callgrinds_count(project):
     result = tune(project, "main.c", "pack.c", "--run", "./main < input", "--max-slowdown", "1%", "--seconds", 3)
     sh("gcc -O2 main.c pack.c -o plain", project)
@@ -123,6 +166,7 @@ def test_a_cortex_m_image(tmp_path):
     assert (folder / "firmware.elf").read_bytes() == image and (folder / "firmware.bin").stat().st_size == result[
         "size"
     ]
+    assert Path(result["binary"]).with_suffix(".bin").read_bytes() == (folder / "firmware.bin").read_bytes()
     assert "never_called" not in [symbol.name for symbol in function_symbols(image)]
 
 
@@ -214,12 +258,14 @@ def test_a_failing_check_turns_every_result_down(project):
         (["--build", "make", *RUN, "--max-slowdown", "5"], "ambiguous"),
         (["--build", "make", *RUN, "--cc", "no-gcc"], "no compiler"),
         (["--build", 'cd "$HOME_OF_PROJECT" && make', *RUN], "left its copy"),
+        (["--build", "make", *RUN, "-o", "."], "would overwrite"),
         (["missing.c"], "no such file"),
         (["pack.c"], "undefined reference to `main'"),
         (["main.c", "pack.c", "--cc", "arm-none-eabi-gcc"], "error"),
     ],
 )
 def test_what_cannot_be_tuned_is_refused_with_its_cause(project, arguments, message):
+    (project / "flags").write_text("the user's own")
     before = contents(project.parent)
     done = cli("gcc", "tune", *arguments, cwd=project, env={**os.environ, "HOME_OF_PROJECT": str(project)})
     assert done.returncode == 1 and done.stderr.startswith("error: ") and message in done.stderr

@@ -22,6 +22,7 @@ from hls_service.gcc.work import Work, total_work
 # are spared are the hottest, and leave out so much of the run's work.
 _SPARING = {"all-that-run": 0.0, "hot": 0.005, "hottest": 0.1, "none": 1.0}
 _FOR_SPEED = "hot"
+_SHARE, _SHARE_FOR_SEEDS = 0.1, 0.3  # of the time
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class FileSearch(Rounds[File]):
         self._listings: dict[Variant, Listings] = {}
         files = [file for file in project.files if self._can_change(file)]
         self.populations = dict(zip(files, project.in_parallel(self._populate, files), strict=True))
+
+    @property
+    def is_done(self) -> bool:
+        populations = self.populations.values()
+        share = _SHARE_FOR_SEEDS if any(population.seeds for population in populations) else _SHARE
+        return self.clock.share_used > share or all(population.is_done for population in populations)
 
     def _can_change(self, file: File) -> bool:
         functions = self._start.listings[file.lead].functions.values()
@@ -91,7 +98,7 @@ class FileSearch(Rounds[File]):
             jobs = [
                 (file, proposal)
                 for file, population in self.populations.items()
-                if not population.is_done
+                if not population.is_done and (population.seeds or self.clock.share_used < _SHARE)
                 for proposal in population.propose(self.breeder, 1 if population.seeds else self.project.settings.jobs)
             ]
             for job, result in zip(jobs, self.project.in_parallel(lambda job: self._attempt(*job), jobs), strict=True):
@@ -112,7 +119,7 @@ class FileSearch(Rounds[File]):
 
     def _attempt(self, file: File, proposal: Proposal) -> tuple[Listings, str, int] | None:
         project, order = self.project, self.file_order(file, proposal.order)
-        if not self.clock.left and self.populations[file].variants:
+        if self.clock.share_used > (_SHARE if proposal.edits else 0.9):
             return None
         try:
             listings = {step: project.compile(file, step, order, project.search_flags) for step in file.steps}

@@ -44,6 +44,7 @@ class FunctionSearch(Rounds[Place]):
         self._listings = dict(start.listings)
         self._work = {file: file.work(start.profile) for file in project.files}
         self._open = {file: self._open_functions(file) for file in project.files}
+        self._cold = {file: self._open[file].keys() - self._work[file].keys() for file in project.files}
         self._in_place: dict[Place, Variant] = {}
         self._known: dict[Place, dict[str, Trial]] = defaultdict(dict)
         self._count, self._wanted = 0, dict[Place, int]()  # trials in this round: on average, and for each
@@ -62,7 +63,10 @@ class FunctionSearch(Rounds[Place]):
         return any(population is None or not population.is_done for population in populations)
 
     def first_order(self, file: File, name: str) -> Order:
-        """What the first stage gave it."""
+        """What the first stage gave it. One that never runs needs no trial to be made small."""
+        project = self.project
+        if project.meter and not project.settings.reorder_only and name in self._cold[file]:
+            return Order(options=("-Oz",))
         order = self._files.get(file, FileOrder())
         own = order.functions.get(name) or order.functions.get(source_name(name)) or Order()
         return Order(options=(order.order.options if own.options is None else own.options) or None)

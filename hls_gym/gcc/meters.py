@@ -44,12 +44,14 @@ class _Counters:
     def measure(self, listings: Listings) -> Profile:
         counted = {step: self._counted(step, listing) for step, listing in listings.items() if step not in self.idle}
         self._build.make({**self.idle, **{step: each.text for step, each in counted.items()}})
+        for each in counted.values():
+            each.clear()  # again, as the build may have run a tool of its own
         self._runner.run(10)
         return {step: counted[step].read() if step in counted else {} for step in listings}
 
     def _counted(self, step: Step, listing: Listing) -> Counted:
         if step not in self._latest or self._latest[step][0] is not listing:
-            self._latest[step] = listing, Counted(listing, self._machine, self._folder / step.key)
+            self._latest[step] = listing, Counted(listing, self._machine, self._folder / step.keys[0])
         self._latest[step][1].clear()
         return self._latest[step][1]
 

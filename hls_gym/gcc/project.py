@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import shlex
 import tempfile
 import time
@@ -22,7 +23,7 @@ from hls_service.gcc.build import Build
 from hls_service.gcc.calls import Step
 from hls_service.gcc.commands import run_command, shell
 from hls_service.gcc.listing import Function, Listing, source_name
-from hls_service.gcc.objects import Sizes, function_symbols, is_elf, sizes_of
+from hls_service.gcc.objects import Sizes, function_symbols, sizes_of
 from hls_service.gcc.orders import FileOrder
 from hls_service.gcc.toolchain import DEFAULT_COMPILER, find_gcc
 from hls_service.gcc.tree import MAX_BYTES, Tree
@@ -76,6 +77,8 @@ class Project:
             self.build.make_first({step: listing.text for step, listing in self.baseline.items()})
         except EvaluationError as error:
             raise InputError(f"cannot repeat the build: {error}") from None
+        for file in self.files:  # as the plug-in knows it, which with -save-temps is not what the compiler was given
+            file.name = self.build.tree.name_of(self.baseline[file.lead].source)
         self.files.sort(key=lambda file: -file.seconds)
         self.pipeline = self.baseline[self.files[0].lead].pipeline
         self.linked_functions = {s.name for s in function_symbols(self.binary.read_bytes())} if settings.elf else set()
@@ -109,12 +112,12 @@ class Project:
         """The one that the run names, or else the last that was linked, or else an object."""
         tree, settings = self.build.tree, self.settings
         if settings.elf:
-            path = tree.copy / tree.moved(settings.elf)
-            if not path.is_file() or not is_elf(path.read_bytes()):
+            if (path := (tree.copy / tree.moved(settings.elf)).resolve()) not in self.build.linked:
                 raise InputError(f"the build made no ELF file {settings.elf}.")
             return path
-        words = f"{settings.run} {settings.check}".replace("/", " ").replace("'", " ").replace('"', " ").split()
-        named = [path for word in words for path in self.build.linked if path.name == word]
+        words = re.split(r"""[\s'"<>|&;()=]+""", tree.moved(f"{settings.run} {settings.check}"))
+        named = [path for word in words if (path := (tree.copy / word[:255]).resolve()) in self.build.linked]
+        named += [path for word in words for path in self.build.linked if path.name == word.rpartition("/")[2]]
         objects = [step.object for step in self.build.steps if step.object.is_file()]
         if not (candidates := [*named, *reversed(self.build.linked), *objects]):
             raise InputError("the build left neither a program nor an object.")

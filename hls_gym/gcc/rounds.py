@@ -21,14 +21,15 @@ Part = TypeVar("Part")
 
 class Clock:
     def __init__(self, seconds: float, should_stop: Callable[[], bool]) -> None:
-        self._end, self._should_stop = time.monotonic() + seconds, should_stop
+        self._seconds, self._end, self._should_stop = seconds, time.monotonic() + seconds, should_stop
 
     @property
     def left(self) -> float:
         return 0.0 if self._should_stop() else max(self._end - time.monotonic(), 0)
 
-    def share(self, fraction: float) -> Clock:
-        return Clock(self.left * fraction, self._should_stop)
+    @property
+    def share_used(self) -> float:
+        return 1 - self.left / self._seconds
 
 
 class Rounds(ABC, Generic[Part]):
@@ -56,8 +57,8 @@ class Rounds(ABC, Generic[Part]):
         return sum(population.base.size - population.chosen.size for population in self.populations.values())
 
     @property
-    def is_done(self) -> bool:
-        return bool(self.populations) and all(population.is_done for population in self.populations.values())
+    @abstractmethod
+    def is_done(self) -> bool: ...
 
     def round(self) -> None:
         """Its run goes on in the background, while the next round compiles."""

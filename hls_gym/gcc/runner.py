@@ -87,7 +87,7 @@ class Runner:
             environment = {**environment, "PATH": f"{path}:{environment.get('PATH', '')}"}
         before = tree.stamps()
         finished = run_command(shell(self._command), tree.copy, environment, timeout, self._until, side_channel)
-        changes = tree.changes(before)
+        changes = tree.changes(before, outside_too=True)
         files = {tree.name_of(path): _digest(path) for path in changes}
         tree.undo(changes, before)
         return Outcome(finished, files)

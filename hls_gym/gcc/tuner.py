@@ -21,7 +21,6 @@ from hls_gym.gcc.rounds import Clock, Rounds
 from hls_service.errors import EvaluationError
 
 RIVALS = ("-O2", "-Os", "-Oz")
-_FIRST_STAGE = 0.1  # of the time
 _MARGIN = 0.9  # of the allowed slowdown, as the parts' work does not add up exactly
 
 
@@ -89,10 +88,8 @@ class Tuner:
             return Market(project.whole, allowed * share - spent, price=self._baseline.size)
 
         breeder = Breeder(project.pipeline, "file", settings.reorder_only, {})
-        files = FileSearch(project, start, breeder, market(0.4), clock.share(_FIRST_STAGE))
-        if files.populations:
-            files.round()  # however short the time is, since most of the gain is here
-            self._run(files, clock, "inlining")
+        files = FileSearch(project, start, breeder, market(0.4), clock)
+        self._run(files, "inlining")
         orders, listings = files.orders(), files.listings({})
         try:
             start = Start(listings, project.meter.measure(listings) if project.meter else {})
@@ -100,13 +97,13 @@ class Tuner:
             orders = {}
         breeder = Breeder(project.pipeline, "function", settings.reorder_only, proposer.priors[settings.reorder_only])
         functions = FunctionSearch(project, orders, start, proposer, trials, breeder, market(1), clock)
-        self._run(functions, clock, "functions")
+        self._run(functions, "functions")
         return functions
 
-    def _run(self, search: Rounds[Any], clock: Clock, stage: str) -> None:
+    def _run(self, search: Rounds[Any], stage: str) -> None:
         while search.clock.left and not search.is_done:
-            done = 1 - clock.left / self._settings.seconds
-            self._show(done, f"{stage}: {search.saved:,} bytes saved, {self._evaluations + search.evaluations:,} tried")
+            tried = self._evaluations + search.evaluations
+            self._show(search.clock.share_used, f"{stage}: {search.saved:,} bytes saved, {tried:,} tried")
             search.round()
         search.settle()
         self._evaluations += search.evaluations

@@ -19,6 +19,7 @@ from hls_gym.gcc.settings import DEFAULT_SECONDS, Settings
 from hls_gym.progress import LOG_SECONDS, status_bar
 from hls_gym.search.results import check_folder, unused_folder
 from hls_service.errors import InputError
+from hls_service.gcc.toolchain import readable_names
 from hls_service.hls.program import Source
 
 _FUNCTIONS_SHOWN = 10
@@ -73,7 +74,8 @@ def tune(
         **{name: value for name, value in options.items() if value is not None},
     )
     stem = files[0].stem if files else str(Path("..", settings.folder.name))  # a build's own tree stays as it is
-    check_folder(output or unused_folder(stem), files, results.FILES)
+    check_folder(output or unused_folder(stem), ())
+    results.check_folder_is_ours(output or unused_folder(stem))
     start, proposer = time.monotonic(), load_proposer(model or SHIPPED)
     for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the copy of the tree is removed
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
@@ -136,12 +138,12 @@ def _print_functions(functions: list[dict[str, Any]]) -> None:
     if shown:
         rows = (
             [
-                f"{row['name']} ({row['file']})",
+                f"{name} ({row['file']})",
                 *(f"{row[key]:,}" for key in ("size_baseline", "size")),
                 f"{row['frame'] - row['frame_baseline']:+,}",
                 "" if row["share"] is None else f"{row['share']:.1%}" if row["share"] else "never",
             ]
-            for row in shown
+            for row, name in zip(shown, readable_names([row["name"] for row in shown]), strict=True)
         )
         print_table(("largest gains", "before", "after", "frame", "of the run"), rows)
 
@@ -154,8 +156,15 @@ def _print_verdict(figures: dict[str, Any], is_build: bool) -> None:
     click.echo(f"{verdict}, after {figures['evaluations']:,} evaluations in {figures['seconds']:,.0f} seconds.")
     if checks := " and ".join(f"your {name}" for name in figures["checked_by"]):
         click.echo(f"It was checked by {checks} alone. Code that this does not reach is untested, and may be slower.")
+        if "run" not in figures["checked_by"]:
+            click.echo("Its speed was not measured, and rests on GCC's guesses. Give --run to hold it to the limit.")
+        if figures["counted_by"]:
+            shares = [row["share"] for row in figures["functions"] if row["size_baseline"]]
+            click.echo(f"The run reached {sum(map(bool, shares)):,} of {len(shares):,} functions.")
     else:
         click.echo("It was never run, so neither its behaviour nor its speed was checked.")
     flags = f"@{click.format_filename(Path(figures['folder'], 'flags'))}"
     click.echo(f"The program is {click.format_filename(figures['binary'])}")
-    click.echo(f"To build it yourself, add {shlex.quote(flags)} to {'your CFLAGS' if is_build else 'gcc -O2'}")
+    click.echo(
+        f"To build it yourself, add {shlex.quote(flags)} to {'your CFLAGS and CXXFLAGS' if is_build else 'gcc -O2'}"
+    )

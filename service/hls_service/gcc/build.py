@@ -12,12 +12,14 @@ from hls_service.errors import BuildFailure, InputError, ending
 from hls_service.gcc.calls import Call, Step, read_steps
 from hls_service.gcc.commands import run_command, shell
 from hls_service.gcc.listing import as_bytes
+from hls_service.gcc.objects import is_linked
 from hls_service.gcc.sources import SOURCE_SUFFIXES
 from hls_service.gcc.toolchain import Gcc, find_gcc
 from hls_service.gcc.tree import Tree
 
 Image = dict[Path, bytes]  # what a build made, but for its objects
 _STAND_IN = Path(__file__).with_name("stand_in.sh")
+_LONG_AGO = (1, 1)
 _INTERMEDIATE = (".o", ".obj", ".lo", ".a", ".d")
 
 
@@ -30,10 +32,11 @@ class Build:
         self._clean = tree.stamps()
         self._starts_clean = False  # as `mkdir build && ...` must
         self._in_place: dict[Step, str] = {}
+        self._seconds = 0.0
+        self._timeout: float | None = None
         self.gcc, self.steps = self._discover(compiler)
-        links = sorted((store / "calls").glob("*.collect2"), key=os.path.getmtime)
-        outputs = dict.fromkeys(Path(os.path.normpath(Call.read(record).output)) for record in links)
-        self.linked = [path for path in outputs if path.is_file() and "CMakeFiles" not in path.parts]
+        self._timeout = 20 * self._seconds + 30
+        self.linked = self._find_programs()
         shutil.rmtree(store / "calls")
 
     def _set_up(self, compiler: Gcc | None) -> dict[str, str]:
@@ -76,6 +79,18 @@ class Build:
             raise InputError(f"the build gave {gcc.driver} no C or C++ file that is still there afterwards.")
         return gcc, steps
 
+    def _find_programs(self) -> list[Path]:
+        """And shared libraries, in the order that they were made. We replace them all, so they must be our own."""
+        outputs = [Call.read(record).output for record in (self._store / "calls").glob("*.collect2")]
+        for path in (*outputs, *(step.object for step in self.steps)):
+            if path.is_file() and not path.resolve().is_relative_to(self._store):
+                raise InputError(
+                    f"the build writes {path.resolve()}, which is outside {self.tree.original} and would be "
+                    "overwritten with candidates. Have it build inside that folder."
+                )
+        made = (path for path in self.tree.changes(self._clean) if path.is_file() and not path.is_symlink())
+        return sorted((p for p in made if "CMakeFiles" not in p.parts and is_linked(p)), key=os.path.getmtime)
+
     def _steps_of(self, gcc: Gcc) -> list[Step]:
         return [step for step in read_steps(self._store / "calls") if _is_same(gcc, find_gcc(step.driver))]
 
@@ -83,12 +98,12 @@ class Build:
         """Returns the compilers that it used."""
         self.tree.undo(self.tree.changes(self._clean), self._clean)
         for path in map(Path, self._clean):  # the tree may be built already
-            if path.is_symlink():
+            if path.is_symlink() or not path.is_relative_to(self.tree.copy):
                 continue
             if path.suffix.lower() in SOURCE_SUFFIXES:
                 os.utime(path)
             elif path.suffix in (".o", ".obj"):
-                os.utime(path, (1, 1))
+                os.utime(path, _LONG_AGO)
         self._clean = self.tree.stamps()
         for record in (self._store / "calls").iterdir():
             record.unlink()
@@ -113,17 +128,18 @@ class Build:
         changed = [step for step in self.steps if self._in_place.get(step) != assembly[step]]
         for step in changed:
             self._in_place.pop(step, None)
-            (self._store / "assembly" / step.key).write_bytes(as_bytes(assembly[step]))
-            (self._store / "served" / step.key).unlink(missing_ok=True)
+            for key in step.keys:
+                (self._store / "assembly" / key).write_bytes(as_bytes(assembly[step]))
+                (self._store / "served" / key).unlink(missing_ok=True)
             step.object.unlink(missing_ok=True)
             if step.source.is_relative_to(self.tree.copy):
                 os.utime(step.source)
-        for path in self.linked:
-            path.unlink(missing_ok=True)
+        for path in filter(Path.exists, self.linked):
+            os.utime(path, _LONG_AGO)
         if self._starts_clean:
             self.tree.undo([path for path in self.tree.changes(self._clean) if str(path) not in self._clean], {})
         self._run(HLS_GYM_LIBRARY=str(library or ""))
-        if missed := [step for step in changed if not (self._store / "served" / step.key).exists()]:
+        if missed := [step for step in changed if not any((self._store / "served" / k).exists() for k in step.keys)]:
             raise BuildFailure(f"the build did not compile {self.tree.name_of(missed[0].source)} again.")
         self._in_place = dict(assembly)
 
@@ -136,7 +152,11 @@ class Build:
             self.make(assembly)
 
     def _run(self, **settings: str) -> None:
-        done = run_command(shell(self._command), self.tree.copy, {**self.environment, **settings}, merge=True)
+        environment = {**self.environment, **settings}
+        done = run_command(shell(self._command), self.tree.copy, environment, self._timeout, merge=True)
+        if done.status is None:  # it may run what it has built
+            raise BuildFailure(f"the build did not finish within {self._timeout:.0f} seconds.")
+        self._seconds = done.seconds
         if done.status:
             raise BuildFailure(f"the build failed ({ending(done.status)}):\n{done.output.last_lines()}")
 

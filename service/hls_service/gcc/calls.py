@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -35,7 +36,7 @@ class Call(NamedTuple):
 class Step:
     """One compilation in a build."""
 
-    key: str
+    keys: tuple[str, ...]  # by which the stand-in knows it
     driver: Path
     source: Path
     object: Path
@@ -48,8 +49,9 @@ class Step:
 
 def read_steps(records: Path) -> list[Step]:
     """Those that can be repeated. What a configure script tries, and then deletes, is none of them."""
-    steps = []
-    for record in sorted(records.glob("*.compile")):
+    steps, compiles = [], sorted(records.glob("*.compile"))
+    uses = Counter(key for record in compiles for key in record.stem.split("-"))
+    for record in compiles:
         call = Call.read(record)
         assembling, source = records / f"{call.parent}.as", _source(call)
         if "-E" in call.command or not source or not assembling.exists():
@@ -62,7 +64,8 @@ def read_steps(records: Path) -> list[Step]:
         environment = dict(entry.partition("=")[::2] for entry in _words(record.with_suffix(".environment")))
         flags = tuple(word for word in without(assembler.command, "-o") if not word.endswith(".s"))
         unit = Unit(without(call.command, "-o"), flags, call.folder, environment)
-        steps.append(Step(record.stem, call.driver, source, assembler.output, unit))
+        keys = tuple(key for key in record.stem.split("-") if uses[key] == 1)
+        steps.append(Step(keys, call.driver, source, assembler.output, unit))
     return sorted(steps, key=lambda step: (step.source, step.object))
 
 

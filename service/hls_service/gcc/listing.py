@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from hls_service.gcc.passes import Pipeline
@@ -52,6 +53,10 @@ class Listing:
     def rest(self) -> str:
         """What follows the last function."""
         return self.text[sum(len(function.text) for function in self.functions.values()) :]
+
+    @property
+    def source(self) -> Path:
+        return Path(self.text.partition(f"{REMARK}source ")[2].partition("\n")[0])
 
     @property
     def pipeline(self) -> Pipeline:

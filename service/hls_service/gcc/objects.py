@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import io
+import os
+import re
 import struct
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 _WRITE, _ALLOC, _EXECUTE = 1, 2, 4
@@ -40,8 +43,25 @@ class _Section(NamedTuple):
     alignment: int
 
 
-def is_elf(contents: bytes) -> bool:
-    return contents.startswith(b"\x7fELF")
+def is_linked(path: Path) -> bool:
+    """Whether it is an ELF program or shared library."""
+    with path.open("rb") as file:
+        header = file.read(18)
+    return header.startswith(b"\x7fELF") and header[16:].strip(b"\0") in (b"\2", b"\3")
+
+
+def looking_beside_itself(elf: bytes, folder: Path) -> bytes:
+    """A program that looks for its libraries in its own folder, wherever it looked in this one."""
+    from elftools.elf.elffile import ELFFile
+
+    for section in ELFFile(io.BytesIO(elf)).iter_sections("SHT_DYNAMIC"):
+        for tag in section.iter_tags():  # type: ignore[attr-defined]
+            if search := os.fsencode(getattr(tag, "runpath", "") or getattr(tag, "rpath", "")):
+                entry = re.escape(os.fsencode(folder)) + rb"[^:]*"
+                elf = elf.replace(
+                    search + b"\0", re.sub(entry, lambda m: b"$ORIGIN".ljust(len(m[0]), b"/"), search) + b"\0"
+                )
+    return elf
 
 
 def _loaded_sections(elf: bytes) -> Iterator[_Section]:

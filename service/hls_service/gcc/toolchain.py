@@ -108,6 +108,13 @@ def _ask(driver: Path, question: str) -> str:
         raise ToolError(f"cannot run {driver}: {error.strerror}.") from None
 
 
+def readable_names(symbols: list[str]) -> list[str]:
+    """Those of C++ as the source spells them. The tool comes with the assembler that g++ needs."""
+    return subprocess.run(
+        ["c++filt", "-p", "--", *symbols], capture_output=True, text=True, errors="replace"
+    ).stdout.splitlines()
+
+
 def first_error(messages: bytes) -> str:
     """The line of a tool's output that says what went wrong."""
     lines = messages.decode(errors="replace").strip().splitlines() or ["it gave no message."]

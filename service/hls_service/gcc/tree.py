@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from hls_service.errors import InputError
@@ -13,7 +15,9 @@ from hls_service.errors import InputError
 MAX_BYTES, MAX_FILES = 8 << 30, 500_000
 Stamps = dict[str, tuple[int, int]]  # each path's time and size; both are 0 for a folder
 
-_SHARED = {".git", ".hg", ".svn", ".venv"}  # large, and only read
+# Large, and only read. Not all of .git, as even `git describe` writes to that.
+_SHARED = re.compile(r"/(\.hg|\.svn|\.venv|\.git/(modules/.*/)?(objects|lfs))$")
+_MAX_WATCHED = 2000  # files behind a link that leads out of the folder
 # Files in which a configured build remembers where it is.
 _BUILD_FILE = re.compile(
     r"makefile.*|cmake.*\.txt|link\.txt|config\.status|libtool|.*\.(make|mk|cmake|ninja|d|po|plo|la|rsp|sh|internal)",
@@ -24,13 +28,21 @@ _BUILD_FILE = re.compile(
 class Tree:
     def __init__(self, original: Path, copy: Path) -> None:
         self.original, self.copy = original, copy
-        spellings = {str(original).replace(" ", escape) for escape in (" ", "\\ ", "$ ")}
-        self._mention = re.compile(rf"(?:{'|'.join(map(re.escape, spellings))})(?![\w.+-])")
+        self._outside: list[Path] = []
+        entered_as = os.environ.get("PWD", "")  # perhaps through a link
+        names = [
+            str(original),
+            *([entered_as] if os.path.isabs(entered_as) and Path(entered_as).resolve() == original else []),
+        ]
+        spellings = {name.replace(" ", escape) for name in names for escape in (" ", "\\ ", "$ ")}
+        self._mention = re.compile(
+            rf"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})(?![\w.+-])"
+        )
 
     def fill(self, max_bytes: int = MAX_BYTES) -> None:
         entries, size = [], 0
         try:
-            for entry in _walk(self.original, self.copy.parent):
+            for entry in _walk(self.original, str(self.copy.parent)):
                 entries.append(entry)
                 size += entry.stat(follow_symlinks=False).st_size
                 if size > max_bytes or len(entries) > MAX_FILES:
@@ -46,11 +58,15 @@ class Tree:
 
     def _bring(self, path: Path) -> None:
         target = self.copy / path.relative_to(self.original)
-        if path.name in _SHARED:
+        if _SHARED.search(str(path)):
             target.symlink_to(path)
         elif path.is_symlink():
-            place = path.resolve()
-            target.symlink_to(self.moved(os.readlink(path)) if place.is_relative_to(self.original) else place)
+            place = Path(os.path.realpath(path))
+            if place.is_relative_to(self.original):
+                place = Path(os.path.relpath(place, path.parent))
+            elif not place.is_dir() or len(list(islice(_walk(place), _MAX_WATCHED))) < _MAX_WATCHED:
+                self._outside.append(place)
+            target.symlink_to(place)
         elif path.is_dir():
             target.mkdir(exist_ok=True)
         elif path.is_file():
@@ -68,19 +84,22 @@ class Tree:
         return str(path.relative_to(self.copy) if path.is_relative_to(self.copy) else path)
 
     def stamps(self) -> Stamps:
-        found = {}
-        for entry in _walk(self.copy):
-            facts = entry.stat(follow_symlinks=False)
-            found[entry.path] = (0, 0) if entry.is_dir(follow_symlinks=False) else (facts.st_mtime_ns, facts.st_size)
+        """Of the copy, and of what its links lead to."""
+        found, folders = {}, [self.copy, *filter(Path.is_dir, self._outside)]
+        entries = (entry.path for folder in folders for entry in _walk(folder, ".git"))
+        for path in chain(entries, map(str, filter(Path.is_file, self._outside))):
+            facts = os.lstat(path)
+            found[path] = (0, 0) if stat.S_ISDIR(facts.st_mode) else (facts.st_mtime_ns, facts.st_size)
         return found
 
-    def changes(self, before: Stamps) -> list[Path]:
+    def changes(self, before: Stamps, outside_too: bool = False) -> list[Path]:
         """What was made, written or removed since. A folder comes before its contents."""
         now = self.stamps()
-        return sorted(Path(path) for path in now.keys() | before.keys() if now.get(path) != before.get(path))
+        changed = sorted(Path(path) for path in now.keys() | before.keys() if now.get(path) != before.get(path))
+        return [path for path in changed if outside_too or path.is_relative_to(self.copy)]
 
     def undo(self, changes: list[Path], before: Stamps) -> None:
-        for path in changes:
+        for path in (path for path in changes if path.is_relative_to(self.copy)):
             original = self.original / path.relative_to(self.copy)
             if str(path) in before and not os.path.lexists(original):
                 continue  # the build made it, so there is nothing to go back to
@@ -92,12 +111,13 @@ class Tree:
                 self._bring(original)
 
 
-def _walk(folder: Path, skipped: Path | None = None) -> Iterator[os.DirEntry[str]]:
+def _walk(folder: Path, skipped: str = "") -> Iterator[os.DirEntry[str]]:
+    """`skipped` is a name or a path."""
     pending = [str(folder)]
     while pending:
         with os.scandir(pending.pop()) as entries:
             for entry in entries:
-                if entry.path != str(skipped):
+                if skipped not in (entry.name, entry.path):
                     yield entry
-                    if entry.is_dir(follow_symlinks=False) and entry.name not in _SHARED:
+                    if entry.is_dir(follow_symlinks=False) and not _SHARED.search(entry.path):
                         pending.append(entry.path)

@@ -52,10 +52,36 @@ static std::string describe_body() {
   return text;
 }
 
+// What `describe_operand` leaves out. Names that GCC makes up are left out here too, as they count through the file.
+static tree add_detail(tree *node, int *, void *text) {
+  std::string &details = *(std::string *)text;
+  details += get_tree_code_name(TREE_CODE(*node));
+  if (TREE_CODE(*node) == INTEGER_CST) details += std::to_string(TREE_INT_CST_LOW(*node));
+  if (TREE_CODE(*node) == REAL_CST) details += std::to_string(real_hash(TREE_REAL_CST_PTR(*node)));
+  if (TREE_CODE(*node) == SSA_NAME)
+    details += std::to_string(TYPE_MODE(TREE_TYPE(*node))) + "su"[TYPE_UNSIGNED(TREE_TYPE(*node))];
+  if (DECL_P(*node) && DECL_NAME(*node) && !DECL_ARTIFICIAL(*node)) {
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(*node));
+    details.append(name, strcspn(name, "."));
+  }
+  return NULL_TREE;
+}
+
 static std::string fingerprint_body() {
-  char text[9];
-  snprintf(text, sizeof text, "%08x", crc32_string(0, describe_body().c_str()));
-  return text;
+  std::string text = describe_body();
+  basic_block block;
+  FOR_EACH_BB_FN(block, cfun) {
+    if (EDGE_COUNT(block->succs)) text += EDGE_SUCC(block, 0)->flags & EDGE_TRUE_VALUE ? "t" : "f";
+    for (gimple_stmt_iterator at = gsi_start_nondebug_after_labels_bb(block); !gsi_end_p(at); gsi_next_nondebug(&at)) {
+      gimple *statement = gsi_stmt(at);
+      if (gcond *branch = dyn_cast<gcond *>(statement)) text += get_tree_code_name(gimple_cond_code(branch));
+      for (unsigned operand = 0; operand < gimple_num_ops(statement); operand++)
+        walk_tree(gimple_op_ptr(statement, operand), add_detail, &text, nullptr);
+    }
+  }
+  char digits[9];
+  snprintf(digits, sizeof digits, "%08x", crc32_string(0, text.c_str()));
+  return digits;
 }
 
 // The functions that were inlined into this scope.

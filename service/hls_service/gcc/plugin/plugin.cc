@@ -88,7 +88,8 @@ static void start_passes(void *, void *) {
   }
   for (Region &region : function_regions) new Driver(region, choose_order);
 
-  if (arguments.count("order")) orders = read_orders(arguments["order"].c_str(), lrealpath(main_input_filename), keys);
+  const char *source = lrealpath(main_input_filename);
+  if (arguments.count("order")) orders = read_orders(arguments["order"].c_str(), source, keys);
   if (const Words *order = orders.find(ipa_region.key, nullptr)) relink(ipa_region, *order);
   cgraph_node *node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
@@ -97,6 +98,7 @@ static void start_passes(void *, void *) {
   }
   if (arguments.count("report")) {
     flag_stack_usage_info = true;
+    fprintf(asm_out_file, REMARK "source %.*s\n", (int)strcspn(source, "\n"), source);
     report_region(ipa_region);
     for (const Region &region : function_regions) report_region(region);
   }

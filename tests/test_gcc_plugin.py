@@ -75,6 +75,15 @@ def test_under_one_percent_of_generated_orders_crash(target):
     assert len({trial.code for trial in trials if trial}) > len(trials) / 3
 
 
+@every_target
+def test_every_option_that_the_search_may_choose_exists(target):
+    gcc, unit = unit_of(target, PACKER / "pack.c")
+    pipeline = pipeline_of(gcc)
+    edits = [edit for scope in ("function", "file") for edit in Breeder(pipeline, scope, False, {}).rates()]
+    order = Order(**{part: tuple(e.name for e in edits if e.part == part) for part in ("options", "early_options")})
+    assert "checksum" in unit.compile(gcc.plugin, order.lines(pipeline)).functions
+
+
 @given(st.sampled_from(REGIONS), st.data())
 def test_a_valid_order_keeps_every_fixed_pass_once_and_in_order(region, data):
     pipeline = pipeline_of(find_gcc())
@@ -131,6 +140,15 @@ def test_a_function_keeps_its_order_until_it_changes(write, tmp_path):
     changed = compile_with(order, source, tmp_path, "-Werror")
     assert "has changed since it was tuned" in changed.stderr
     assert changed.stdout == sh(f"gcc -O2 -S -o - {source}", tmp_path).stdout
+
+
+def test_a_clone_follows_its_origin_only_if_told(write, tmp_path):
+    source = write("""__attribute__((noinline)) static unsigned f(unsigned x, int unused) { return x / 7; }
+        unsigned g(unsigned x) { return f(x, 1) + f(x + 1, 1); }""")
+    alone, both = (
+        compile_with(order_file([f"function f{end}", "options -Os"]), source, tmp_path) for end in ("", " *")
+    )
+    assert "f." in alone.stdout and "div" not in alone.stdout and "div" in both.stdout
 
 
 def test_an_order_file_reads_the_same_as_windows_saves_it(tmp_path):

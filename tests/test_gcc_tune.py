@@ -123,6 +123,15 @@ def test_nothing_behind_a_link_or_in_git_is_touched(project, tmp_path):
     assert "is outside" in cli("gcc", "tune", "--build=gcc -O2 *.c -o out/app", "--run=out/app", cwd=project).stderr
 
 
+@pytest.mark.parametrize(
+    ("build", "keeps_inputs"),
+    [("make", True), ("rm -rf b; mkdir b; cd b; gcc -O2 ../*.c", False), ("echo > made.h; make", False)],
+)
+def test_compilers_work_beside_a_build_only_if_it_leaves_their_inputs(project, build, keeps_inputs):
+    with open_project(Settings(build=build, unchecked=True, folder=project)) as opened:
+        assert opened.build.keeps_inputs == keeps_inputs
+
+
 def test_the_default_limit_holds_by_callgrinds_count(project):
     result = tune(project, "main.c", "pack.c", "--run", "./main < input", "--max-slowdown", "1%", "--seconds", 3)
     sh("gcc -O2 main.c pack.c -o plain", project)

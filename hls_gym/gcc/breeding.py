@@ -23,7 +23,7 @@ _LATE_OPTIONS = """
     -fno-cse-follow-jumps -fno-tree-loop-vectorize -fno-tree-slp-vectorize -fno-tree-pta -fconserve-stack
     --param=min-crossjump-insns=1 --param=max-completely-peel-times=1 --param=max-jump-thread-duplication-stmts=2
     --param=max-grow-copy-bb-insns=1 --param=iv-consider-all-candidates-bound=0 --param=gcse-cost-distance-ratio=100
-    hot=1 hot=4 hot=30 hot=200
+    --param=max-combine-insns=2 --param=case-values-threshold=10 -fno-split-wide-types hot=1 hot=4 hot=30 hot=200
 """
 # Not `reload`, or any later pass that must agree with it on the stack frame.
 _FLIPPABLE = """

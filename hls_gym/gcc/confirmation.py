@@ -6,13 +6,13 @@ import itertools
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from hls_gym.gcc.finalists import Finalist
 from hls_gym.gcc.function_search import FunctionSearch, Place
+from hls_gym.gcc.meters import Listings
 from hls_gym.gcc.project import File, Project
 from hls_service.errors import EvaluationError
-from hls_service.gcc.calls import Step
-from hls_service.gcc.listing import Listing
 from hls_service.gcc.orders import FileOrder, Order
 from hls_service.gcc.work import Work
 
@@ -22,10 +22,16 @@ _GIVEN_UP = (0.0, 0.3, 0.7, 0.95, 1.0)  # of the hot functions' work, at each st
 _PADDINGS = (16, 32, 48)
 
 
+class _Compiled(NamedTuple):
+    wanted: FileOrder
+    used: FileOrder
+    listings: Listings
+
+
 class Confirmation:
     def __init__(self, project: Project, baseline: Finalist, timing_seconds: float) -> None:
         self._project, self._baseline, self._timing_seconds = project, baseline, timing_seconds
-        self._compiled: dict[Step, tuple[FileOrder, FileOrder, Listing]] = {}  # what was asked for, and what came of it
+        self._compiled: dict[File, _Compiled] = {}
         self._latest: tuple[Orders, Finalist] | None = None
         self.setbacks: list[str] = []
 
@@ -116,22 +122,24 @@ class Confirmation:
         project = self._project
         if self._latest and self._latest[0] == orders:
             return self._latest[1]
-        jobs = [(file, step) for file in project.files for step in file.steps]
-        project.in_parallel(lambda job: self._compile(*job, orders[job[0]]), jobs)
-        listings = {step: self._compiled[step][2] for _, step in jobs}
-        used = {file: self._compiled[file.lead][1] for file in project.files}
+        project.in_parallel(lambda file: self._compile(file, orders[file]), project.files)
+        listings = {step: listing for each in self._compiled.values() for step, listing in each.listings.items()}
+        used = {file: self._compiled[file].used for file in project.files}
         self._latest = orders, Finalist(project, listings, project.level, used).build()
         return self._latest[1]
 
-    def _compile(self, file: File, step: Step, order: FileOrder) -> None:
+    def _compile(self, file: File, order: FileOrder) -> None:
         """With the build's very own flags. A file that fails so, as under -Werror, stays as it was."""
-        project = self._project
-        if step not in self._compiled or self._compiled[step][0] != order:
+
+        def listings(used: FileOrder) -> Listings:
+            return {step: self._project.compile(file, step, used, self._project.level) for step in file.steps}
+
+        if file not in self._compiled or self._compiled[file].wanted != order:
             try:
-                self._compiled[step] = order, order, project.compile(file, step, order, project.level)
+                self._compiled[file] = _Compiled(order, order, listings(order))
             except EvaluationError as error:
                 self.setbacks.append(f"the order of {file.name}, as {error}")
-                self._compiled[step] = order, FileOrder(), project.compile(file, step, FileOrder(), project.level)
+                self._compiled[file] = _Compiled(order, FileOrder(), listings(FileOrder()))
 
 
 def _padded(orders: Orders, place: Place, padding: int) -> Orders:

@@ -91,7 +91,9 @@ class FileSearch(Rounds[File]):
         others = tuple(word for word in words if word != sparing)
         spared, fast = self._spared[sparing][file], self._spared["all-that-run"][file]
         functions = {name: Order(early_options=others if name in spared else None, options=()) for name in sorted(fast)}
-        return FileOrder(order.changed(early_options=("-Os", *others), options=("-Oz",)), functions)
+        return FileOrder(
+            order.changed(early_options=("-Os", *others), options=("-Oz",)), functions, dict.fromkeys(fast, ("*",))
+        )
 
     def compile_round(self, probes: Mapping[File, Variant] | None) -> tuple[Listings, dict[File, Variant]]:
         if probes is None:

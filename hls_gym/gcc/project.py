@@ -3,35 +3,29 @@
 from __future__ import annotations
 
 import contextlib
-import re
-import shlex
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
-from hls_gym.gcc import bare_files
+from hls_gym.gcc.first_steps import find_binary, first_build, first_run
 from hls_gym.gcc.meters import Listings, Meter, Profile, find_meter, whole_of
 from hls_gym.gcc.runner import Runner
 from hls_gym.gcc.settings import Settings
 from hls_service.errors import EvaluationError, InputError, Miscompile, ending
-from hls_service.gcc.build import Build
 from hls_service.gcc.calls import Step
 from hls_service.gcc.commands import run_command, shell
 from hls_service.gcc.listing import Function, Listing, source_name
 from hls_service.gcc.objects import Sizes, function_symbols, sizes_of
 from hls_service.gcc.orders import FileOrder
-from hls_service.gcc.toolchain import DEFAULT_COMPILER, find_gcc
-from hls_service.gcc.tree import MAX_BYTES, Tree
 from hls_service.gcc.work import Work, total_work
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_MAX_BYTES_BESIDE_FILES = 200 << 20
 _SEARCH_FLAGS = ("-g0", "-w")  # neither changes the code
 
 
@@ -59,10 +53,10 @@ class Project:
         self.settings, self.store, self._threads = settings, store, threads
         self.warnings: list[str] = []
         announce("building")
-        self.build = self._first_build()
+        self.build = first_build(settings, store, self.warnings.append)
         self.gcc, self.plugin = self.build.gcc, self.build.gcc.plugin
-        self.binary = self._find_binary()
-        self.runner = self._first_run()
+        self.binary = find_binary(settings, self.build)
+        self.runner = first_run(settings, self.build, self.binary, self.warnings.append) if settings.is_run else None
         if settings.check and (failure := self.check()):
             raise InputError(f"--check fails on the unchanged build: {failure}")
 
@@ -85,56 +79,6 @@ class Project:
         self._check_exclusions()
         self.meter, self.profile = self._first_count()
         self.whole = whole_of(self.profile)
-
-    def _first_build(self) -> Build:
-        settings, tree = self.settings, Tree(self.settings.folder.resolve(), self.store / "tree")
-        gcc = find_gcc(settings.compiler or DEFAULT_COMPILER) if settings.compiler or settings.source else None
-        if gcc:
-            _ = gcc.plugin_headers
-        command = settings.build or ""
-        if settings.source and gcc:
-            command = bare_files.build_command(settings.source, gcc, tree.original)
-        if settings.build or settings.run or settings.check:
-            tree.fill(MAX_BYTES)
-        elif settings.source and gcc:
-            try:
-                tree.fill(_MAX_BYTES_BESIDE_FILES)
-            except InputError:
-                self.warnings.append(f"{tree.original} is large, so the program ran in an empty folder. See --run.")
-                tree = Tree(self.store / "nothing", tree.copy)
-                tree.copy.mkdir(exist_ok=True)
-                command = bare_files.build_command(
-                    bare_files.absolute(settings.source, settings.folder), gcc, tree.original
-                )
-        return Build(tree, self.store, command, gcc)
-
-    def _find_binary(self) -> Path:
-        """The one that the run names, or else the last that was linked, or else an object."""
-        tree, settings = self.build.tree, self.settings
-        if settings.elf:
-            if (path := (tree.copy / tree.moved(settings.elf)).resolve()) not in self.build.linked:
-                raise InputError(f"the build made no ELF file {settings.elf}.")
-            return path
-        words = re.split(r"""[\s'"<>|&;()=]+""", tree.moved(f"{settings.run} {settings.check}"))
-        named = [path for word in words if (path := (tree.copy / word[:255]).resolve()) in self.build.linked]
-        named += [path for word in words for path in self.build.linked if path.name == word.rpartition("/")[2]]
-        objects = [step.object for step in self.build.steps if step.object.is_file()]
-        if not (candidates := [*named, *reversed(self.build.linked), *objects]):
-            raise InputError("the build left neither a program nor an object.")
-        return candidates[0]
-
-    def _first_run(self) -> Runner | None:
-        settings = self.settings
-        if not settings.is_run:
-            return None
-        command = (settings.run or shlex.quote(f"./{self.binary.name}")).strip()
-        first = self.build.tree.copy / self.build.tree.moved(command.split()[0])
-        if not settings.run or first.resolve() in self.build.linked:
-            command = f"{shlex.join(self.gcc.emulator)} {command}"
-        runner = Runner(self.build, command, settings.pattern, settings.timeout)
-        if status := runner.expected.finished.status:
-            self.warnings.append(f"the run ends with {ending(status)}. If that is a failure, little was checked.")
-        return runner
 
     def _first_count(self) -> tuple[Meter | None, Profile]:
         if self.runner:
@@ -174,7 +118,11 @@ class Project:
         return list(self._threads.map(function, items))
 
     def in_background(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
-        return self._threads.submit(function, item)
+        """For a build and its run. One that clears away what the compilers need is waited for."""
+        future = self._threads.submit(function, item)
+        if not self.build.keeps_inputs:
+            wait([future])
+        return future
 
     @property
     def search_flags(self) -> tuple[str, ...]:
@@ -213,9 +161,8 @@ class Project:
         tree.undo(tree.changes(before), before)
         if done.status == 0:
             return None
-        return (
-            f"{'it did not finish' if done.status is None else ending(done.status)}\n{done.output.last_lines()}".strip()
-        )
+        cause = "it did not finish" if done.status is None else ending(done.status)
+        return f"{cause}\n{done.output.last_lines()}".strip()
 
 
 @contextlib.contextmanager

@@ -19,6 +19,7 @@ from hls_service.gcc.tree import Tree
 
 Image = dict[Path, bytes]  # what a build made, but for its objects
 _STAND_IN = Path(__file__).with_name("stand_in.sh")
+_INPUTS = (*SOURCE_SUFFIXES, ".h", ".hh", ".hpp", ".inc", ".def", ".gch")
 _LONG_AGO = (1, 1)
 _INTERMEDIATE = (".o", ".obj", ".lo", ".a", ".d")
 
@@ -32,6 +33,7 @@ class Build:
         self._clean = tree.stamps()
         self._starts_clean = False  # as `mkdir build && ...` must
         self._in_place: dict[Step, str] = {}
+        self.keeps_inputs = False  # whether the compilers can work in the tree while it builds
         self._seconds = 0.0
         self._timeout: float | None = None
         self.gcc, self.steps = self._discover(compiler)
@@ -144,12 +146,22 @@ class Build:
         self._in_place = dict(assembly)
 
     def make_first(self, assembly: Mapping[Step, str]) -> None:
-        """Finds out whether the command can run where it has run before."""
+        """Finds out whether the command can run where it has run before, and whether it `keeps_inputs`."""
+        folders = {step.unit.folder for step in self.steps}
+        marks = [folder / ".hls-gym" for folder in folders if folder and folder.is_relative_to(self.tree.copy)]
+        for mark in marks:
+            mark.touch()
+        before = self.tree.stamps()
         try:
             self.make(assembly)
         except BuildFailure:
             self._starts_clean = True
             self.make(assembly)
+        given = set(map(Path, self._clean)) & {step.source for step in self.steps}  # we touch those
+        inputs = [path for path in self.tree.changes(before) if path.suffix.lower() in _INPUTS and path not in given]
+        self.keeps_inputs = all(map(Path.exists, marks)) and not inputs
+        for mark in marks:
+            mark.unlink(missing_ok=True)
 
     def _run(self, **settings: str) -> None:
         environment = {**self.environment, **settings}

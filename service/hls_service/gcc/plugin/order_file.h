@@ -20,11 +20,11 @@ struct Orders {
     return nullptr;
   }
 
-  // A clone such as "f.isra.0" follows "f", unless that section is for one body only.
+  // A clone such as "f.isra.0" follows "function f *".
   const Section *section_of(const std::string &function) const {
     if (functions.count(function)) return &functions.at(function);
     auto origin = functions.find(function.substr(0, function.find('.')));
-    return origin != functions.end() && origin->second.fingerprints.empty() ? &origin->second : nullptr;
+    return origin != functions.end() && origin->second.fingerprints == Words{"*"} ? &origin->second : nullptr;
   }
 };
 

@@ -107,12 +107,14 @@ static void start_passes(void *, void *) {
 // An order was checked on one body only, so a function that has changed gets GCC's own.
 static bool find_section() {
   const Section *section = orders.section_of(current.symbol);
-  if (section && !section->fingerprints.empty() && !contains(section->fingerprints, current.fingerprint)) {
-    inform(DECL_SOURCE_LOCATION(current_function_decl), "hls-gym: %qs has changed since it was tuned, so it gets the usual passes",
-           current.symbol.c_str());
+  if (!section) return true;
+  const Words &bodies = section->fingerprints;
+  if (!bodies.empty() && !contains(bodies, "*") && !contains(bodies, current.fingerprint)) {
+    inform(DECL_SOURCE_LOCATION(current_function_decl),
+           "hls-gym: %qs has changed since it was tuned, so it gets the usual passes", current.symbol.c_str());
     return false;
   }
-  if (section) current.section = *section;
+  current.section = *section;
   return true;
 }
 
@@ -126,7 +128,8 @@ static void start_function(void *, void *) {
   if (!optimize || has_own_options(current_function_decl)) return;
 
   current.is_tuned = find_section();
-  if (arguments.count("serve")) current.section = serve(std::stoi(arguments["serve"]), current.symbol, current.is_trial);
+  if (arguments.count("serve"))
+    current.section = serve(std::stoi(arguments["serve"]), current.symbol, current.is_trial);
   const Words *options = choose_order("options");
   set_options(current_function_decl, options);
   set_cfun(cfun, true);
@@ -143,7 +146,8 @@ static void before_pass(void *pass, void *) {
     assemble_zeros(padding->empty() ? 0 : MIN(strtoul(padding->front().c_str(), nullptr, 10), 4096) & ~3);
   }
   if (!arguments.count("report")) return;
-  if (is_named((opt_pass *)pass, "expand") && arguments.count("bodies")) fputs(describe_body().c_str(), asm_out_file);
+  if (is_named((opt_pass *)pass, "expand") && arguments.count("bodies"))
+    fputs(describe_body().c_str(), asm_out_file);
   if (is_named((opt_pass *)pass, "*free_cfg")) {
     current.work = guess_work() * current.balance.hot;
     current.stack = cfun->su ? current_function_static_stack_size : 0;

@@ -28,9 +28,9 @@ static void apply_option(const std::string &word) {
   size_t index = decoded[1].opt_index;
   if (decoded[1].errors || index >= cl_options_count || !(cl_options[index].flags & CL_OPTIMIZATION))
     fatal_error(UNKNOWN_LOCATION, "hls-gym: %qs is not an option that one function can have", word.c_str());
-  if (!is_on_command_line(index))
-    set_option(&global_options, nullptr, index, decoded[1].value, decoded[1].arg, DK_UNSPECIFIED, UNKNOWN_LOCATION,
-               nullptr);
+  if (!is_on_command_line(index))  // it is marked as set, or the target would put its own default back
+    set_option(&global_options, &global_options_set, index, decoded[1].value, decoded[1].arg, DK_UNSPECIFIED,
+               UNKNOWN_LOCATION, nullptr);
   free(decoded);
 }
 

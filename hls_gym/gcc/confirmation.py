@@ -39,7 +39,6 @@ class Confirmation:
         """Steps back until a result holds. Where hot code lies can change its time by percents, so if only the clock
         objects, the same code is first tried a little further on."""
         patience = time.monotonic() + max(self._project.settings.seconds / 3, 20)
-        self._meet_the_count(search)
         paddings, hot = itertools.cycle(_PADDINGS), self._hot_functions(search)
         for orders in self._steps_back(search, hot):
             for attempt in range(3):
@@ -50,15 +49,17 @@ class Confirmation:
                     break
         return self._baseline
 
-    def _meet_the_count(self, search: FunctionSearch) -> None:
+    def _within_the_count(self, search: FunctionSearch) -> Orders:
         """A function's work depends a little on the registers that its callees use, so the sum may be off."""
-        for _ in range(3):
-            slowdown = self._finalist({f: search.file_order(f, search.chosen(f)) for f in self._project.files}).slowdown
+        for _ in range(4):
+            search.settle()
+            orders = {file: search.file_order(file, search.chosen(file)) for file in self._project.files}
+            slowdown = self._finalist(orders).slowdown
             if slowdown is None or (excess := slowdown - self._project.settings.max_slowdown) <= 0:
-                return
+                break
             spent = sum(population.slowdown(population.chosen) for population in search.populations.values())
             search.market.allowance = spent - 2 * excess
-            search.settle()
+        return orders
 
     def holds(self, finalist: Finalist) -> bool:
         project = self._project
@@ -72,12 +73,9 @@ class Confirmation:
         if finalist.is_fast_enough:
             return True
         timed = finalist.timing and f"it took {finalist.timing.median:.1%} longer"
-        counted = (
-            "its work could not be counted"
-            if finalist.slowdown is None
-            else f"it did {finalist.slowdown:.1%} more work"
-        )
-        self.setbacks.append(f"{finalist.size:,} bytes, as {finalist.fault or timed or counted}")
+        counted = finalist.slowdown and f"it did {finalist.slowdown:.1%} more work"
+        cause = finalist.fault or timed or counted or "its work could not be counted"
+        self.setbacks.append(f"{finalist.size:,} bytes, as {cause}")
         return False
 
     def _hot_functions(self, search: FunctionSearch) -> dict[Place, float]:
@@ -90,7 +88,6 @@ class Confirmation:
 
     def _steps_back(self, search: FunctionSearch, hot: Mapping[Place, float]) -> Iterator[Orders]:
         files = self._project.files
-        late = {file: search.chosen(file) for file in files}
         tried: list[Orders] = []
 
         def if_new(orders: Orders) -> Iterator[Orders]:
@@ -100,23 +97,23 @@ class Confirmation:
 
         for part in _GIVEN_UP:
             left = part * sum(hot.values())
-            for (file, name), share in hot.items():
+            for place, share in hot.items():
                 if left > 1e-9:
-                    late[file][name], left = Order(), left - share
-            yield from if_new({file: search.file_order(file, late[file]) for file in files})
-        running = {file: file.work(self._project.profile) for file in files}
-        cold = {
-            file: {name: order for name, order in late[file].items() if name not in running[file]} for file in files
-        }
-        yield from if_new(
-            {file: FileOrder(functions=cold[file]) if running[file] else tried[-1][file] for file in files}
-        )
-        if not self._project.settings.reorder_only and self._project.meter:  # no pass is moved at all
-            small = {
-                file: {name: Order(options=("-Os",)) for name, o in cold[file].items() if o != Order()}
-                for file in files
-            }
-            yield from if_new({file: FileOrder(functions=small[file]) for file in files})
+                    search.populations[place].give_up()
+                    left -= share
+            yield from if_new(self._within_the_count(search))
+        yield from if_new({file: self._cold_only(search, file, tried[-1][file]) for file in files})
+        if not self._project.settings.reorder_only and self._project.meter:  # then only --check is left to object
+            plain = Order(options=("-Os",))
+            changed = {file: [n for n, order in search.chosen(file).items() if order != Order()] for file in files}
+            cold = {file: set(changed[file]) - file.work(self._project.profile).keys() for file in files}
+            yield from if_new({file: FileOrder(functions=dict.fromkeys(sorted(cold[file]), plain)) for file in files})
+
+    def _cold_only(self, search: FunctionSearch, file: File, order: FileOrder) -> FileOrder:
+        """Whatever runs is inlined and optimised as in the baseline."""
+        if not (running := file.work(self._project.profile)):
+            return order
+        return FileOrder(functions={name: own for name, own in search.chosen(file).items() if name not in running})
 
     def _finalist(self, orders: Orders) -> Finalist:
         project = self._project

@@ -146,6 +146,9 @@ class Population:
         self._failures += 1
         self.variants = {code: other for code, other in self.variants.items() if variant not in (other, other.parent)}
 
+    def give_up(self) -> None:
+        self.variants, self.chosen = {}, self.base
+
     def prune(self) -> None:
         if len(self.variants) > 2 * _SIZE:
             kept = {self.chosen, *self.frontier(), *sorted(self.variants.values(), key=self.score)[:_SIZE]}

@@ -21,8 +21,10 @@ static Request receive_request(int socket) {
   if (cmsghdr *header = CMSG_FIRSTHDR(&message)) memcpy(&request.descriptor, CMSG_DATA(header), sizeof(int));
   std::istringstream lines(std::string(text, length));
   lines >> request.verb >> request.seconds;
-  for (std::string line; std::getline(lines, line);)
-    if (Words words = split(line); !words.empty()) request.section.lines[words[0]].assign(words.begin() + 1, words.end());
+  for (std::string line; std::getline(lines, line);) {
+    Words words = split(line);
+    if (!words.empty()) request.section.lines[words[0]].assign(words.begin() + 1, words.end());
+  }
   return request;
 }
 

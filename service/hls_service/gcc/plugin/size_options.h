@@ -84,5 +84,6 @@ class Balance {
 
 // Its source says how it is to be compiled.
 static bool has_own_options(tree function) {
-  return lookup_attribute("optimize", DECL_ATTRIBUTES(function)) || lookup_attribute("naked", DECL_ATTRIBUTES(function));
+  tree attributes = DECL_ATTRIBUTES(function);
+  return lookup_attribute("optimize", attributes) || lookup_attribute("naked", attributes);
 }

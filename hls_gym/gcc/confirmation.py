@@ -5,21 +5,22 @@ from __future__ import annotations
 import itertools
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from hls_gym.gcc.finalists import Finalist
 from hls_gym.gcc.function_search import FunctionSearch, Place
 from hls_gym.gcc.meters import Listings
+from hls_gym.gcc.placement import padded, paddings_like
 from hls_gym.gcc.project import File, Project
 from hls_service.errors import EvaluationError
+from hls_service.gcc.objects import function_symbols
 from hls_service.gcc.orders import FileOrder, Order
 from hls_service.gcc.work import Work
 
 Orders = dict[File, FileOrder]
-_HOT = 0.002  # of the run
+_HOT, _WORTH_PADDING = 0.002, 0.02  # of the run
 _GIVEN_UP = (0.0, 0.3, 0.7, 0.95, 1.0)  # of the hot functions' work, at each step back
-_PADDINGS = (16, 32, 48)
+_SHIFTS = (16, 32, 48)
 
 
 class _Compiled(NamedTuple):
@@ -36,18 +37,29 @@ class Confirmation:
         self.setbacks: list[str] = []
 
     def best_of(self, search: FunctionSearch) -> Finalist:
-        """Steps back until a result holds. Where hot code lies can change its time by percents, so if only the clock
-        objects, the same code is first tried a little further on."""
+        """Steps back until a result holds. If only the clock objects, the same code is first tried in other places."""
         patience = time.monotonic() + max(self._project.settings.seconds / 3, 20)
-        paddings, hot = itertools.cycle(_PADDINGS), self._hot_functions(search)
+        shifts, hot = itertools.cycle(_SHIFTS), self._hot_functions(search)
         for orders in self._steps_back(search, hot):
-            for attempt in range(3):
-                padded = _padded(orders, max(hot, key=hot.__getitem__), next(paddings)) if attempt else orders
-                if self.holds(finalist := self._finalist(padded)):
-                    return finalist
-                if not hot or finalist.fault or not finalist.timing or time.monotonic() > patience:
-                    break
+            if self.holds(first := self._finalist(orders)):
+                return first
+            if not hot or first.fault or not first.timing:
+                continue
+            placements = [self._as_in_the_baseline(first, hot)]
+            if time.monotonic() < patience:
+                placements.append({max(hot, key=hot.__getitem__): next(shifts)})
+            for paddings in placements:
+                if any(paddings.values()) and self.holds(moved := self._finalist(padded(orders, paddings))):
+                    return moved
         return self._baseline
+
+    def _as_in_the_baseline(self, finalist: Finalist, hot: Mapping[Place, float]) -> dict[Place, int]:
+        names, found = {name for (_, name), share in hot.items() if share >= _WORTH_PADDING}, dict[str, int]()
+        for path in self._project.build.linked:
+            if path == self._project.binary or ".so" in path.suffixes:
+                before, now = (function_symbols(build.image[path]) for build in (self._baseline, finalist))
+                found |= paddings_like(before, now, names)
+        return {place: found[place[1]] for place in hot if place[1] in found}
 
     def _within_the_count(self, search: FunctionSearch) -> Orders:
         """A function's work depends a little on the registers that its callees use, so the sum may be off."""
@@ -137,10 +149,3 @@ class Confirmation:
             except EvaluationError as error:
                 self.setbacks.append(f"the order of {file.name}, as {error}")
                 self._compiled[file] = _Compiled(order, FileOrder(), listings(FileOrder()))
-
-
-def _padded(orders: Orders, place: Place, padding: int) -> Orders:
-    file, name = place
-    functions = orders[file].functions
-    moved = functions.get(name, Order()).changed(padding=(str(padding),))
-    return {**orders, file: replace(orders[file], functions={**functions, name: moved})}

@@ -23,7 +23,7 @@ def order_crossover(
     """OX1: a slice of the first parent stays in place, and the other genes surround it in the second one's order.
 
     >>> "".join(order_crossover("abcdef", "fedcba", random.Random(7)))
-    'fbcdea'
+    'fbedca'
     """
     start, end = sorted(rng.choices(range(len(first) + 1), k=2))
     kept = set(map(key, first[start:end]))

@@ -143,7 +143,7 @@ static void before_pass(void *pass, void *) {
   current.balance.before((opt_pass *)pass);
   if (const Words *padding = is_named((opt_pass *)pass, "final") ? choose_order("padding") : nullptr) {
     switch_to_section(function_section(current_function_decl));
-    assemble_zeros(padding->empty() ? 0 : MIN(strtoul(padding->front().c_str(), nullptr, 10), 4096) & ~3);
+    assemble_zeros(padding->empty() ? 0 : MIN(strtoul(padding->front().c_str(), nullptr, 10), 4096));
   }
   if (!arguments.count("report")) return;
   if (is_named((opt_pass *)pass, "expand") && arguments.count("bodies"))

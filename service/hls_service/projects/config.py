@@ -30,12 +30,13 @@ def read_config(path: Path) -> Project:
         if key == "syn.top":
             draft.top = top_name(_unquoted(value), place)
         elif key in ("csim.argv", "cosim.argv"):
-            draft.arguments[key.partition(".")[0]] = tuple(shell_words(value, place))
+            draft.arguments[key.partition(".")[0]] = tuple(shell_words(value, budget, place))
         elif key in ("csim.ldflags", "cosim.ldflags"):
             run = key.partition(".")[0]
-            draft.link_flags[run] = draft.link_flags.get(run, Flags()) + link_flags(_unquoted(value), folders, place)
+            flags = link_flags(_unquoted(value), folders, budget, place)
+            draft.link_flags[run] = draft.link_flags.get(run, Flags()) + flags
         elif key.startswith(_DIRECTIVE):
-            words = shell_words(re.sub(r" ?= ?", "=", " ".join(value.split())), place)
+            words = shell_words(re.sub(r" ?= ?", "=", " ".join(value.split())), budget, place)
             draft.directives.append(read_directive(key.removeprefix(_DIRECTIVE), words, place))
     _add_clock(draft, settings)
     _add_files(draft, "syn", settings, folders, budget)
@@ -78,7 +79,7 @@ def _add_files(draft: Draft, side: str, settings: list[_Setting], folders: tuple
             only = locate(folders, _unquoted(name.strip()))
             if only not in paths:
                 draft.warnings.append(f"{place}: these flags are for {only}, which is no {side}.file")
-        total = flags.get((found[2], only), Flags()) + compile_flags(_unquoted(value.strip()), folders, place)
+        total = flags.get((found[2], only), Flags()) + compile_flags(_unquoted(value.strip()), folders, budget, place)
         budget.spend(place, len(total.kept + total.dropped) // 16)
         flags[found[2], only] = total
     for path, place in files:

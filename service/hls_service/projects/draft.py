@@ -45,7 +45,7 @@ class Draft:
         folders = (*folders, description.parent)
         for name, flags in _c_models(text, description, place):
             budget.spend(place, _STEPS_A_FILE)
-            self.listed.append(Listed(locate(folders, name), place, flags=compile_flags(flags, folders, place)))
+            self.listed.append(Listed(locate(folders, name), place, flags=compile_flags(flags, folders, budget, place)))
         self.warnings.append(f"{place}: the C model of the black box {description.name} is counted in place of its RTL")
 
     def finish(self, path: Path) -> Project:

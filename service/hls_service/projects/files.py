@@ -12,6 +12,7 @@ from hls_service.projects.limits import MAX_FILE_BYTES, Budget
 
 _SOURCES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", ".tcc")
+_LONGEST_PATH = 4096
 
 
 class Place(NamedTuple):
@@ -50,6 +51,8 @@ def absolute(folder: Path, name: str) -> Path:
     path = folder / name
     if ".." not in path.parts:
         return path
+    if len(str(path)) > _LONGEST_PATH:
+        return Path(os.path.normpath(path))
     # After a symbolic link, `..` is the target's parent. Later names stay, since a run finds data under its last one.
     after = len(path.parts) - path.parts[::-1].index("..")
     try:
@@ -65,6 +68,11 @@ def locate(folders: Sequence[Path], name: str) -> Path:
             if os.path.exists(path := absolute(folder, spelling)):
                 return path
     return absolute(folders[0], name)
+
+
+def is_match(text: str, pattern: str, budget: Budget, place: Place) -> bool:
+    budget.spend(place, 1 + len(pattern) * (len(pattern) + len(text)) // 1000)  # the worst case is quadratic
+    return fnmatch.fnmatchcase(text, pattern)
 
 
 def matches(folder: Path, pattern: str, budget: Budget, place: Place) -> list[str]:
@@ -100,5 +108,4 @@ def _entries(folder: Path, pattern: str, budget: Budget, place: Place) -> list[s
         names = os.listdir(folder)
     except (OSError, ValueError):
         return []
-    budget.spend(place, len(names))
-    return [name for name in fnmatch.filter(names, pattern) if pattern[0] == "." or name[0] != "."]
+    return [name for name in names if is_match(name, pattern, budget, place) and (pattern[0] == "." or name[0] != ".")]

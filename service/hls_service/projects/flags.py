@@ -13,6 +13,7 @@ from pathlib import Path
 
 from hls_service.errors import InputError
 from hls_service.projects.files import Place, locate
+from hls_service.projects.limits import Budget
 
 _FOLDERS = ("-I", "-isystem", "-iquote")
 _JOINED = re.compile(r"(-[IDULl]|-isystem(?!-)|-iquote|-include(?!-))(.+)", re.DOTALL)
@@ -23,11 +24,11 @@ _TAKES_VALUE = re.compile(
 )
 _MACROS = re.compile(r"-D[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?|-U[A-Za-z_]\w*", re.ASCII)
 _HARMLESS = re.compile(
-    r"-f(no-)?((un)?signed-char|wrapv|strict-aliasing|strict-overflow|short-enums|common|gnu89-inline"
+    r"-f(no-)?((un)?signed-char|wrapv|strict-aliasing|strict-overflow|short-enums|common"
     r"|delete-null-pointer-checks|operator-names|dollars-in-identifiers)"
     r"|-f(template|constexpr|bracket)-depth=[0-9]{1,6}|-fconstexpr-steps=[0-9]{1,9}"
 )
-_C_STANDARD = re.compile(r"-std=(c|gnu)(89|90|99|9x|11|1x|17|18|2x|23)")
+_C_STANDARD = re.compile(r"-std=(c|gnu)(89|90|99|9x|11|1x|17|18|2x|23)|-f(no-)?gnu89-inline")
 _NEW_CPP_STANDARD = re.compile(r"-std=(c|gnu)\+\+(17|1z|20|2a|23|2b|26|2c)")
 _OLD_CPP_STANDARD = re.compile(r"-std=(c|gnu)\+\+(98|03|0x|11|1y|14)")
 _NO_MEANING = re.compile(r"-(W(?![alp],).*|O.*|g.*|w)")
@@ -48,15 +49,16 @@ class Flags:
         return tuple(flag for flag in self.kept if not other.fullmatch(flag))
 
 
-def shell_words(text: str, place: Place) -> list[str]:
+def shell_words(text: str, budget: Budget, place: Place) -> list[str]:
+    budget.spend_on_text(place, len(text), a_step=2)
     try:
         return shlex.split(text)
     except ValueError as error:
         raise InputError(f"{place}: cannot split {text[:80]!r} into words: {error}. Check its quotes.") from None
 
 
-def compile_flags(text: str, folders: tuple[Path, ...], place: Place) -> Flags:
-    pairs = list(_pairs(text, place))
+def compile_flags(text: str, folders: tuple[Path, ...], budget: Budget, place: Place) -> Flags:
+    pairs = list(_pairs(text, budget, place))
     searched = tuple(locate(folders, value) for option, value in pairs if option in _FOLDERS and value)
     kept, dropped = [], []
     for option, value in pairs:
@@ -64,6 +66,7 @@ def compile_flags(text: str, folders: tuple[Path, ...], place: Place) -> Flags:
         if option in _FOLDERS and value:
             kept.append(f"{option}{locate(folders, value)}")
         elif option == "-include" and value:
+            budget.spend(place, 4 * len(searched))
             header = locate(folders + searched, value)
             if not os.path.isfile(header):
                 raise InputError(f"{place}: -include names {header}, which is missing. Correct the path.")
@@ -75,9 +78,9 @@ def compile_flags(text: str, folders: tuple[Path, ...], place: Place) -> Flags:
     return Flags(tuple(kept), tuple(dropped))
 
 
-def link_flags(text: str, folders: tuple[Path, ...], place: Place) -> Flags:
+def link_flags(text: str, folders: tuple[Path, ...], budget: Budget, place: Place) -> Flags:
     kept, dropped = [], []
-    for option, value in _pairs(text, place):
+    for option, value in _pairs(text, budget, place):
         word = option + value
         if option == "-L" and value:
             kept.append(f"-L{locate(folders, value)}")
@@ -88,9 +91,9 @@ def link_flags(text: str, folders: tuple[Path, ...], place: Place) -> Flags:
     return Flags(tuple(kept), tuple(dropped))
 
 
-def _pairs(text: str, place: Place) -> Iterator[tuple[str, str]]:
+def _pairs(text: str, budget: Budget, place: Place) -> Iterator[tuple[str, str]]:
     """Each option with its value, which is empty if it takes none."""
-    words = iter(shell_words(text, place))
+    words = iter(shell_words(text, budget, place))
     for word in words:
         if _TAKES_VALUE.fullmatch(word):
             yield word, next(words, "")

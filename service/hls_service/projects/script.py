@@ -175,10 +175,10 @@ class _Recorder:
             tcl.needed(first_unknown(others), "an option of csim_design")
         if "-argv" in options and not {run, "csim"} & draft.arguments.keys():
             text = tcl.needed(tcl.doubt or options["-argv"], "the testbench's command line")
-            draft.arguments[run] = tuple(shell_words(text, tcl.place))
+            draft.arguments[run] = tuple(shell_words(text, tcl.budget, tcl.place))
         if "-ldflags" in options and not {run, "csim"} & draft.link_flags.keys():
             text = tcl.needed(tcl.doubt or options["-ldflags"], "a link flag")
-            draft.link_flags[run] = link_flags(text, tcl.folders(), tcl.place)
+            draft.link_flags[run] = link_flags(text, tcl.folders(), tcl.budget, tcl.place)
         return tcl.skip(f"the result of `{run}_design`")
 
     def _set_directive(self, name: str, tcl: Interpreter, words: list[Value]) -> Value:
@@ -186,7 +186,8 @@ class _Recorder:
         if unknown := tcl.doubt or first_unknown(words):
             draft.warnings.append(f"{tcl.place}: this directive is left out, since it depends on {unknown}")
         else:
-            texts = [tcl.joined([str(word)]) for word in words]
+            texts = list(map(str, words))
+            tcl.budget.spend_on_text(tcl.place, sum(map(len, texts)))
             draft.directives.append(read_directive(name, texts, tcl.place))
         return ""
 
@@ -199,14 +200,13 @@ def _weight(file: Listed) -> int:
 def _compile_flags(tcl: Interpreter, word: Value) -> Flags:
     if not (text := tcl.needed(word, "a flag")):
         return Flags()
-    tcl.budget.spend_on_text(tcl.place, len(text))
-    tcl.budget.spend(tcl.place, len(text) // 4)
-    return compile_flags(text, tcl.folders(), tcl.place)
+    return compile_flags(text, tcl.folders(), tcl.budget, tcl.place)
 
 
 def _files(tcl: Interpreter, word: Value) -> list[Path]:
     """A word is a list of files, unless it is itself the name of one, with spaces in it."""
-    text = tcl.joined([tcl.needed(word, "a file's name")])
+    text = tcl.needed(word, "a file's name")
+    tcl.budget.spend_on_text(tcl.place, len(text))
     names = [text] if text and os.path.exists(locate(tcl.folders(text), text)) else list(filter(None, tcl.items(text)))
     for name in names:
         _notice_generated_script(tcl, name)

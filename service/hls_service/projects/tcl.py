@@ -12,11 +12,15 @@ from pathlib import Path
 
 from hls_service.errors import InputError
 from hls_service.projects.files import Place
-from hls_service.projects.limits import CHARACTERS_A_STEP, INSTEAD, Budget
+from hls_service.projects.limits import CHARACTERS_A_STEP, COPIED_A_STEP, INSTEAD, Budget
 from hls_service.projects.tcl_syntax import Braced, Command, Parser, Part, Substitution, Variable
 from hls_service.projects.tcl_values import TclError, Unknown, Unsupported, Value, first_unknown, split_list
 
 Handler = Callable[["Interpreter", list[Value]], Value]
+
+_STEPS_A_BODY = 4
+_SET_BY_THE_TOOL = ("argc", "argv", "argv0", "tcl_platform", "tcl_version", "tcl_patchLevel", "errorInfo", "errorCode")
+_TOOL_FOLDERS = ("XILINX_HLS", "XILINX_VITIS", "XILINX_VIVADO")
 
 
 class Jump(Exception):
@@ -34,7 +38,6 @@ class Frame:
 @dataclass
 class Outcome:
     value: Value = ""
-    has_jumped: bool = False
 
 
 class Interpreter:
@@ -53,8 +56,10 @@ class Interpreter:
         self._guard: Unknown | None = None
         self._forgotten = 0
         self._parsed: dict[tuple[str, Place], list[Command]] = {}
-        for name in ("argc", "argv", "argv0"):
-            self.write(name, Unknown(f"the command line's ${name}", self.place))
+        for name in _SET_BY_THE_TOOL:
+            self.write(name, Unknown(f"${name}, which the HLS tool sets", self.place))
+        for name in _TOOL_FOLDERS:
+            self.write(f"env({name})", os.environ.get(name) or Unknown(f"$env({name}), which is not set", self.place))
 
     @property
     def doubt(self) -> Unknown | None:
@@ -83,14 +88,16 @@ class Interpreter:
 
     def run(self, script: Value) -> Value:
         parser = self.parser(script if isinstance(script, str) else self.needed(script, "this code"))
+        self.budget.spend(self.place, _STEPS_A_BODY)
         key = (parser.text, parser.place())
-        commands, result = [], Outcome()
+        commands = []
+        result: Value = ""
         with self._nested():
             for command in self._parsed.get(key) or parser.commands():
                 commands.append(command)
-                result.value = self._command(command)
+                result = self._command(command)
         self._parsed[key] = commands
-        return result.value
+        return result
 
     def substitute(self, parts: Sequence[Part]) -> Value:
         values = [self._part(part) for part in parts]
@@ -100,17 +107,17 @@ class Interpreter:
         return first_unknown(values) or self.joined([str(value) for value in values])
 
     def joined(self, texts: Sequence[str], separator: str = "") -> str:
-        self.budget.spend_on_text(self.place, sum(map(len, texts)) + len(separator) * len(texts))
+        self.budget.spend_on_text(self.place, sum(map(len, texts)) + len(separator) * len(texts), COPIED_A_STEP)
         return separator.join(texts)
 
     def items(self, text: str) -> list[str]:
         items = split_list(text)
-        self.budget.spend(self.place, len(items) // 4)
+        self.budget.spend(self.place, len(items) // 4 + len(text) // CHARACTERS_A_STEP)
         return items
 
     def find(self, name: str) -> Value | None:
         variables, key = self.slot(name)
-        if key not in variables and variables is self.frames[0].variables and key.startswith("env("):
+        if key not in variables and key.startswith("env("):
             return os.environ.get(key[4:-1])
         if key not in variables and isinstance(whole := variables.get(key.partition("(")[0]), Unknown):
             return whole
@@ -121,7 +128,7 @@ class Interpreter:
             return value
         if self.catching:
             raise TclError(f"${name} is not set")
-        return self.skip(f"${name}, which is not set")  # the vendor's tool sets some, and many are never needed
+        return self.skip(f"${name[:80]}, which is not set")  # an error only if it is needed
 
     def write(self, name: str, value: Value) -> Value:
         variables, key = self.slot(name)
@@ -167,7 +174,7 @@ class Interpreter:
             yield outcome
         except Jump as jump:
             if jump.kind == kind:
-                outcome.value, outcome.has_jumped = jump.value, True
+                outcome.value = jump.value
             elif not outer and kind in self.possible_jumps:  # an earlier jump may have gone round this one
                 self.possible_jumps.setdefault(jump.kind, self.possible_jumps[kind])
             else:
@@ -198,12 +205,12 @@ class Interpreter:
         words: list[Value] = []
         for word in command.words:
             value = self.substitute(word.parts)
-            if isinstance(value, str) and not isinstance(value, Braced):
-                self.budget.spend(self.place, len(value) // CHARACTERS_A_STEP)
+            if isinstance(value, str):
+                self.budget.spend(self.place, len(value) // COPIED_A_STEP)
             words += self.items(value) if word.is_expanded and isinstance(value, str) else [value]
         if not words:
             return ""
-        name = self.needed(words[0], "this command").removeprefix("::")
+        name = self.needed(words[0], "this command").rpartition("::")[2]  # all namespaces are one
         try:
             if handler := self.commands.get(name) or self._fallback(name):
                 return handler(self, words[1:])

@@ -1,21 +1,21 @@
 """Tcl's commands for variables, conditions, loops and procedures."""
 
-import fnmatch
 import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from hls_service.errors import InputError
-from hls_service.projects.files import Place, locate, read_text
+from hls_service.projects.files import Place, is_match, locate, read_text
 from hls_service.projects.tcl import Frame, Handler, Interpreter, Jump
 from hls_service.projects.tcl_expr import condition, evaluate
+from hls_service.projects.tcl_syntax import Braced
 from hls_service.projects.tcl_values import TclError, Unknown, Value, as_integer, first_unknown, flag, make_list
 
 # Commands that we do not evaluate, but that may set the variables among their arguments: from which argument on.
 _SETTERS = {"gets": 1, "regexp": 2, "regsub": 3, "scan": 2, "binary": 3, "lset": 0, "dict": 1, "array": 1, "chan": 2}
 # Commands that we do not evaluate, but that may run their arguments.
-_RUNNERS = ("try", "namespace", "dict", "lmap", "time", "apply", "after", "interp", "subst")
+_RUNNERS = ("try", "namespace", "dict", "lmap", "time", "apply", "after", "interp")
 # The forms of `dict` and `array` that change nothing.
 _READERS = ("create", "exists", "get", "keys", "merge", "names", "size", "values")
 
@@ -42,6 +42,7 @@ def _set(tcl: Interpreter, words: list[Value]) -> Value:
 def _update(change: Callable[[Interpreter, str, list[str]], str], tcl: Interpreter, words: list[Value]) -> Value:
     name = _name(tcl, _counted(words, 1)[0])
     old = tcl.find(name) or ""
+    tcl.budget.spend_on_text(tcl.place, sum(len(str(word)) for word in words))
     return tcl.write(name, first_unknown([old, *words]) or change(tcl, str(old), list(map(str, words[1:]))))
 
 
@@ -158,13 +159,25 @@ def _if(tcl: Interpreter, words: list[Value]) -> Value:
     return _first_true(tcl, ((condition(tcl, test), body) for test, body in list(_clauses(words))))
 
 
+def _placed_items(tcl: Interpreter, word: Value) -> list[Value]:
+    """The items of a list of scripts, each knowing its line."""
+    parser = tcl.parser(word if isinstance(word, str) else tcl.needed(word, "this code"))
+    items: list[Value] = []
+    for item in tcl.items(parser.text):
+        parser.at = max(parser.at, parser.text.find(item, parser.at))
+        items.append(placed := Braced(item))
+        placed.source, placed.place = item, parser.place()
+        parser.at += len(item)
+    return items
+
+
 def _switch(tcl: Interpreter, words: list[Value]) -> Value:
     start = 0
     while start < len(words) - 2 and str(words[start]).startswith("-") and "--" not in words[:start]:
         start += 1
     options, (subject, *cases) = words[:start], _counted(words[start:], 2)
     if len(cases) == 1:
-        cases = list(tcl.items(tcl.needed(cases[0], "this code")))
+        cases = _placed_items(tcl, cases[0])
     if len(cases) % 2 or cases[-1:] == ["-"]:
         raise TclError("this `switch` has a pattern without a body")
     if set(options) - {"-exact", "-glob", "--"}:
@@ -173,9 +186,11 @@ def _switch(tcl: Interpreter, words: list[Value]) -> Value:
     def test(at: int) -> bool | Unknown:
         if at == len(cases) - 2 and cases[at] == "default":
             return True
-        tcl.budget.spend(tcl.place, len(str(cases[at])))
-        is_match = fnmatch.fnmatchcase if "-glob" in options else str.__eq__
-        return first_unknown([subject, cases[at]]) or is_match(str(subject), str(cases[at]))
+        if unknown := first_unknown([subject, cases[at]]):
+            return unknown
+        if "-glob" in options:
+            return is_match(str(subject), str(cases[at]), tcl.budget, tcl.place)
+        return subject == cases[at]
 
     for at in range(len(cases) - 3, 0, -2):  # a body of `-` means the next one
         cases[at] = cases[at + 2] if cases[at] == "-" else cases[at]
@@ -231,7 +246,7 @@ def _proc(tcl: Interpreter, words: list[Value]) -> Value:
     specifications = [tcl.items(item) for item in tcl.items(tcl.needed(parameters, "this procedure"))]
     if not all(specifications):
         raise TclError("a parameter has no name")
-    name = tcl.needed(name, "this procedure's name").removeprefix("::")
+    name = tcl.needed(name, "this procedure's name").rpartition("::")[2]
     call, earlier, doubt = partial(_call, specifications, body), tcl.commands.get(name), tcl.doubt
     tcl.commands[name] = partial(_call_either, doubt, [call, earlier] if earlier else [call]) if doubt else call
     return ""
@@ -249,7 +264,8 @@ def _call(parameters: list[list[str]], body: Value, tcl: Interpreter, words: lis
     tcl.budget.spend(tcl.place, len(parameters))
     if parameters[-1:] == [["args"]]:
         parameters, rest, words = parameters[:-1], words[len(parameters) - 1 :], words[: len(parameters) - 1]
-        frame.variables["args"] = first_unknown(rest) or tcl.joined([make_list(map(str, rest))])
+        tcl.budget.spend_on_text(tcl.place, sum(len(str(word)) for word in rest))
+        frame.variables["args"] = first_unknown(rest) or make_list(map(str, rest))
     _counted(words, 0, len(parameters))
     for at, (name, *default) in enumerate(parameters):
         frame.variables[name] = _counted([*words[at : at + 1], *default], 1)[0]

@@ -10,7 +10,7 @@ from hls_service.projects.tcl import Interpreter
 from hls_service.projects.tcl_syntax import Part
 from hls_service.projects.tcl_values import TclError, Unknown, Value, as_number, as_truth, first_unknown, flag
 
-_LEVELS = ("||", "&&", "|", "^", "&", "in ni", "eq ne", "== !=", "< > <= >=", "<< >>", "+ -", "* / %", "**")
+_LEVELS = ("||", "&&", "|", "^", "&", "== != eq ne in ni", "< > <= >=", "<< >>", "+ -", "* / %", "**")
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -26,7 +26,7 @@ _ARITHMETIC: dict[str, Callable[..., int | float]] = {
     "-": lambda left, right=None: -left if right is None else left - right,
     "*": operator.mul,
     "/": lambda left, right: left // right if isinstance(left + right, int) else left / right,
-    "%": operator.mod,
+    "%": lambda left, right: operator.index(left) % operator.index(right),
     "**": lambda left, right: int(left**right) if isinstance(left + right, int) else math.pow(left, right),
     "<<": operator.lshift,
     ">>": operator.rshift,

@@ -1,13 +1,12 @@
 """Tcl's commands for lists, strings and paths. They may look at files, and never change one."""
 
-import fnmatch
 import os
 import re
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from hls_service.projects.files import absolute, matches
+from hls_service.projects.files import absolute, is_match, matches
 from hls_service.projects.tcl import Handler, Interpreter
 from hls_service.projects.tcl_values import (
     SPACE,
@@ -56,7 +55,6 @@ def _lists(name: str, tcl: Interpreter, words: list[str]) -> str:
             return str(len(tcl.items(text)))
         case ["lindex", text, *indices]:
             for index in (index for word in indices for index in tcl.items(word)):
-                tcl.budget.spend_on_text(tcl.place, len(text))
                 items = tcl.items(text)
                 text = "".join(items[_range(index, index, len(items))])
             return text
@@ -78,8 +76,7 @@ def _string(tcl: Interpreter, words: list[str]) -> str:
         case ["compare", left, right]:
             return str((left > right) - (left < right))
         case ["match", pattern, text] if "\\" not in pattern:
-            tcl.budget.spend(tcl.place, len(pattern))
-            return flag(fnmatch.fnmatchcase(text, pattern))
+            return flag(is_match(text, pattern, tcl.budget, tcl.place))
         case ["first", needle, text]:
             return str(text.find(needle) if needle else -1)
         case ["length", text]:
@@ -101,7 +98,7 @@ def _file(tcl: Interpreter, words: list[str]) -> Value:
             parts = [part for name in names for part in (["/"] if name[:1] == "/" else []) + name.split("/") if part]
             return os.path.join("", *parts)
         case ["dirname", name]:
-            return os.path.dirname(name.rstrip("/") or name) or "."
+            return os.path.dirname(re.sub("/+", "/", name).rstrip("/") or name[:1]) or "."
         case ["tail", name]:
             return os.path.basename(name.rstrip("/"))
         case ["rootname", name]:
@@ -109,7 +106,7 @@ def _file(tcl: Interpreter, words: list[str]) -> Value:
         case ["extension", name]:
             return _extension(name)
         case [action, name] if action == "normalize" or action in _TESTS:
-            if isinstance(tcl.folder, Unknown) and not PurePosixPath(name).is_absolute():
+            if isinstance(tcl.folder, Unknown) and not name.startswith("/"):
                 return tcl.folder
             tcl.budget.spend(tcl.place, 2 + name.count("/"))
             path = absolute(tcl.folders(name)[0], name)

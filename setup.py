@@ -14,6 +14,7 @@ setup(
         "hls_gym.data": ["suites.json", "*/*"],
         "hls_service": ["py.typed"],
         "hls_service.gcc": ["stand_in.sh", "plugin/*"],
-        "hls_service.hls": ["operators.csv", "warm_up.c", "include/**/*", "runtime/*"],
+        "hls_service.hls": ["operators.csv", "warm_up.c", "include/**/*", "vendor/**/*", "runtime/*"],
+        "hls_service.hls.testbench": ["*.[ch]"],
     },
 )

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from common import programs, seconds, verdict
 
-from hls_service.hls.circuit import build_circuit
-from hls_service.hls.evaluator import MAX_OPERATIONS, MAX_SIZE
+from hls_service.hls.circuit import MAX_SIZE, build_circuit
 from hls_service.hls.interpreter.assemble import assemble
 from hls_service.hls.interpreter.run import Run, run
-from hls_service.hls.program import Source
+from hls_service.hls.runner import MAX_OPERATIONS
+from hls_service.hls.source import Source
 from hls_service.llvm.clang import compile_file
 from hls_service.llvm.module import Context, Module
 from hls_service.llvm.toolchain import find_toolchain

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 
 import gymnasium
@@ -17,6 +18,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """No test, doctest or subprocess may see the user's own datasets."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would hand down "ignore" instead
     folder = os.environ["HLS_GYM_DATA"] = tempfile.mkdtemp(prefix="hls-gym-data-")
     config.add_cleanup(lambda: shutil.rmtree(folder))
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 
 from hls_gym.benchmarks import Datasets
-from hls_service.hls.program import Program, Source
+from hls_service.hls.program import Program
+from hls_service.hls.source import Source
 
 ROOT = Path(__file__).parent.parent
 KERNELS = Datasets()["kernels-v0"]

@@ -11,7 +11,7 @@ from support import cli, cli_json
 from hls_gym import InputError, ToolError
 from hls_gym.benchmarks import Datasets, csmith, find_benchmark, find_benchmarks
 from hls_service.errors import CompilerTimeout
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 pytestmark = pytest.mark.usefixtures("_keep_the_worker")
 

@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 from support import KERNELS
 
-from hls_service.hls.program import Program, Source
+from hls_service.hls.program import Program
+from hls_service.hls.source import Source
 from hls_service.llvm.passes import AUTOPHASE_PASSES
 from hls_service.llvm.toolchain import find_toolchain
 

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
+from urllib.parse import quote, unquote
 
+from hls_gym.benchmarks.options import NO_OPTIONS, Options, PathLike, as_paths, make_options, parse_query
 from hls_service.errors import InputError
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
+from hls_service.llvm.clang import is_source
+from hls_service.projects.reading import is_project_file, project_file_in, read_project
 from hls_service.worker import Program
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,43 +31,90 @@ class Benchmark:
     def __hash__(self) -> int:
         return hash(self.uri)
 
+    def with_options(self, options: Options) -> "Benchmark":
+        """Its URI names them."""
+        if (source := options.over(self.source)) == self.source:
+            return self
+        if self.uri.startswith("file://"):
+            return benchmark_of(source)
+        name, earlier = split_options(self.uri)
+        return Benchmark(f"{name}?{(earlier | options).query()}", source)
+
 
 def make_benchmark(
     files: PathLike | Iterable[PathLike],
     include_dirs: PathLike | Iterable[PathLike] = (),
     defines: str | Iterable[str] = (),
+    top: str | None = None,
+    tb_args: str | Iterable[str] | None = None,
 ) -> Benchmark:
-    """One program from C, C++ or IR files. Its URI names all of it, so a state replays from one line.
+    """One program from C, C++ or IR files, or a project. Its URI names all of it, so a state replays from one line.
 
-    >>> make_benchmark(["/src/main.c", "/src/fir.c"], defines=["TAPS=8"]).uri
-    'file:///src/main.c?file=/src/fir.c&D=TAPS%3D8'
+    >>> make_benchmark(["/src/main.c", "/src/fir.c"], defines=["TAPS=8"], top="fir").uri
+    'file:///src/main.c?file=/src/fir.c&D=TAPS%3D8&top=fir'
     """
-    source = Source(_absolute(files), _absolute(include_dirs), as_texts(defines))
-    if not source.files:
+    options = make_options(include_dirs, defines, top, tb_args)
+    return benchmark_of(options.over(joined(source_at(path, options) for path in as_paths(files))))
+
+
+def source_at(path: Path, options: Options = NO_OPTIONS) -> Source:
+    """That of a file, a project file, or a folder. One without a project file needs a top in the `options`."""
+    if os.path.isdir(path):
+        if (project_file := project_file_in(path)) is None:
+            if options.top and (files := [file for file in sorted(path.glob("[!.]*")) if is_source(file)]):
+                return Source(tuple(files))
+            raise InputError(f"{path} is a folder with no hls_config.cfg or Tcl script. Name the source files in it.")
+        path = project_file
+    if not is_project_file(path):
+        return Source((path,))
+    return Source.of_project(read_project(path))
+
+
+def joined(parts: Iterable[Source]) -> Source:
+    """One program of them all. A project comes first, and says what the top is."""
+    sources = sorted(parts, key=lambda part: (part.project is None, part.top is None))
+    if not sources:
         raise InputError("a benchmark needs at least one file.")
-    parts: dict[str, Iterable[PathLike]] = {"file": source.files[1:], "I": source.include_dirs, "D": source.defines}
-    query = urlencode([(key, os.fsencode(value)) for key, values in parts.items() for value in values], safe="/")
-    return Benchmark(f"file://{quote(os.fsencode(source.files[0]))}{'?' if query else ''}{query}", source)
+    first, *others = sources
+    if others and others[0].project:
+        raise InputError(f"{first.origin} and {others[0].origin} are two projects. Give one.")
+    listed = first.files if first.project else ()
+    return replace(
+        first,
+        files=(*first.files, *(file for part in others for file in part.files if file.resolve() not in listed)),
+        include_dirs=tuple(folder for part in sources for folder in part.include_dirs),
+        defines=tuple(define for part in sources for define in part.defines),
+    )
+
+
+def benchmark_of(source: Source) -> Benchmark:
+    source = replace(source, files=_absolute(source.files), include_dirs=_absolute(source.include_dirs))
+    given = Source.of_project(source.project) if source.project else Source(source.files[:1])
+    changed = {
+        name: getattr(source, name) for name in ("top", "tb_args") if getattr(source, name) != getattr(given, name)
+    }
+    query = Options(source.include_dirs, source.defines, **changed).query(source.files[len(given.files) :])
+    return Benchmark(f"file://{quote(os.fsencode(source.origin))}{'?' if query else ''}{query}", source)
 
 
 def benchmark_from_file_uri(uri: str) -> Benchmark:
     if not uri.startswith("file:///"):
         raise InputError(f"{uri}: a file's URI holds its absolute path, as in file:///home/me/fir.c.")
-    parts = urlsplit(uri)
-    query = parse_qs(parts.query, errors="surrogateescape")
-    if unknown := query.keys() - {"file", "I", "D"}:
-        raise InputError(f"{uri}: unknown parameter {min(unknown)!r}. There are `file`, `I` and `D`.")
-    files = [unquote(parts.path, errors="surrogateescape"), *query.get("file", ())]
-    return make_benchmark(files, query.get("I", ()), query.get("D", ()))
+    path, _, query = uri.removeprefix("file://").partition("?")
+    files, options = parse_query(uri, query)
+    return make_benchmark([unquote(path, errors="surrogateescape"), *files], **vars(options))
 
 
-def as_paths(paths: PathLike | Iterable[PathLike]) -> tuple[Path, ...]:
-    return tuple(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+def split_options(uri: str) -> tuple[str, Options]:
+    """Those that follow the name of a dataset's benchmark, which may hold a question mark itself."""
+    name, mark, query = uri.rpartition("?")
+    if not (mark and "=" in query):
+        return uri, NO_OPTIONS
+    files, options = parse_query(uri, query)
+    if files:
+        raise InputError(f"{uri}: only the URI of a file can name more files.")
+    return name, options
 
 
-def as_texts(texts: str | Iterable[str]) -> tuple[str, ...]:
-    return (texts,) if isinstance(texts, str) else tuple(texts)
-
-
-def _absolute(paths: PathLike | Iterable[PathLike]) -> tuple[Path, ...]:
-    return tuple(path.absolute() for path in as_paths(paths))
+def _absolute(paths: Iterable[Path]) -> tuple[Path, ...]:
+    return tuple(path.absolute() for path in paths)

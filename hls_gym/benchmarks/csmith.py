@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 
 from hls_gym.benchmarks.benchmark import Benchmark
 from hls_gym.benchmarks.dataset import Dataset
+from hls_gym.benchmarks.options import NO_OPTIONS, Options
 from hls_service.cache import build_once, cache_folder, digest
 from hls_service.errors import CompilerTimeout, EvaluationError, InputError, ToolError
-from hls_service.hls.program import Program, Source
+from hls_service.hls.program import Program
+from hls_service.hls.source import Source
 from hls_service.llvm.toolchain import find_toolchain
 from hls_service.process import WorkerKilled
 from hls_service.service import Service
@@ -87,7 +89,9 @@ class CsmithDataset(Dataset):
         find_csmith()
         return (f"{self.name}/{seed}" for seed in range(SEEDS))
 
-    def usable(self) -> Sequence[Benchmark]:
+    def usable(self, options: Options = NO_OPTIONS) -> Sequence[Benchmark]:
+        if options:
+            raise InputError(f"{self.short_name} makes whole programs, and takes no {options.words()[0]}.")
         return _AllSeeds(self)
 
 
@@ -113,7 +117,7 @@ def _recipe(csmith: Csmith) -> bytes:
 
 def _first_good_program(csmith: Csmith, seed: int, folder: Path) -> bytes:
     """Tries seeds that are derived from ours by a hash, so that neighbouring seeds do not end at one program."""
-    from hls_gym.benchmarks.usability import shared_service
+    from hls_service.service import shared_service
 
     folder.mkdir(exist_ok=True)  # in the cache, where the next attempt takes over what a killed one left
     with contextlib.ExitStack() as cleanup, shared_service() as service:

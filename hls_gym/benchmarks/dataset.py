@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from hls_gym.benchmarks.benchmark import Benchmark
+from hls_gym.benchmarks.options import NO_OPTIONS, Options
 from hls_service.errors import InputError
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -56,8 +57,8 @@ class Dataset(ABC):
     def benchmark_uris(self) -> Iterator[str]: ...
 
     @abstractmethod
-    def usable(self) -> Sequence[Benchmark]:
-        """The benchmarks that hls-legup-v0 can take. It is an error if there are none."""
+    def usable(self, options: Options = NO_OPTIONS) -> Sequence[Benchmark]:
+        """The benchmarks that hls-legup-v0 can take, with these options. It is an error if there are none."""
 
     def install(self) -> None:
         """Download the dataset. If it is not one that we download, say what it lacks, if anything."""
@@ -126,19 +127,20 @@ class FolderDataset(Dataset):
     def benchmark_uris(self) -> Iterator[str]:
         return (f"{self.name}/{name}" for name in self.contents().programs)
 
-    def problems(self) -> dict[str, str]:
+    def problems(self, options: Options = NO_OPTIONS) -> dict[str, str]:
         """Why hls-legup-v0 cannot take a program, by the name of each that it cannot."""
         from hls_gym.benchmarks.usability import find_problems
 
-        return find_problems(self.contents())
+        programs = {name: options.over(source) for name, source in self.contents().programs.items()}
+        return find_problems(self.contents()._replace(programs=programs))
 
-    def usable(self) -> Sequence[Benchmark]:
-        problems = self.problems()
-        if usable := [self.benchmark(name) for name in self.contents().programs if name not in problems]:
-            return usable
+    def usable(self, options: Options = NO_OPTIONS) -> Sequence[Benchmark]:
+        problems = self.problems(options)
+        if names := [name for name in self.contents().programs if name not in problems]:
+            return [self.benchmark(name).with_options(options) for name in names]
         raise InputError(
             f"hls-legup-v0 can take none of the programs of {self.short_name}. "
-            f"Run `{command('list', self.short_name)}` to see why."
+            f"Run `{command('list', self.short_name, *options.words())}` to see why."
         )
 
 
@@ -158,8 +160,8 @@ class BundledDataset(FolderDataset):
     def contents(self) -> Contents:
         return self._contents
 
-    def problems(self) -> dict[str, str]:
-        return {}
+    def problems(self, options: Options = NO_OPTIONS) -> dict[str, str]:
+        return super().problems(options) if options else {}
 
 
 class ExternalDataset(FolderDataset):
@@ -191,9 +193,9 @@ class ExternalDataset(FolderDataset):
             self._found[root] = find_programs(root, subfolders=self._subfolders)
         return self._found[root]
 
-    def usable(self) -> Sequence[Benchmark]:
+    def usable(self, options: Options = NO_OPTIONS) -> Sequence[Benchmark]:
         """All of them: they are for the tool that they came with, whatever the built-in back end makes of them."""
-        return list(self)
+        return [benchmark.with_options(options) for benchmark in self]
 
 
 def command(*arguments: str) -> str:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hls_gym.benchmarks import store
-from hls_gym.benchmarks.benchmark import Benchmark, PathLike, benchmark_from_file_uri
+from hls_gym.benchmarks.benchmark import Benchmark, benchmark_from_file_uri, split_options
 from hls_gym.benchmarks.csmith import CsmithDataset
 from hls_gym.benchmarks.dataset import SCHEME, BundledDataset, Dataset, ExternalDataset, FolderDataset, advice
+from hls_gym.benchmarks.options import PathLike, make_options
 from hls_gym.benchmarks.stored import StoredDataset, Suite, UserDataset
 from hls_service.errors import InputError
 from hls_service.legup import installation
@@ -65,7 +66,8 @@ class Datasets:
         if str(uri).startswith("file://"):
             return benchmark_from_file_uri(str(uri))
         name, _, rest = _without_scheme(str(uri)).partition("/")
-        return self.dataset(name).benchmark(rest)
+        rest, options = split_options(rest)
+        return self.dataset(name).benchmark(rest).with_options(options)
 
     def benchmarks(self) -> Iterator[Benchmark]:
         return map(self.benchmark, self.benchmark_uris())
@@ -93,13 +95,15 @@ class Datasets:
         mirror: PathLike | None = None,
         include_dirs: PathLike | Iterable[PathLike] = (),
         defines: str | Iterable[str] = (),
+        top: str | None = None,
+        tb_args: str | Iterable[str] | None = None,
     ) -> Dataset:
         """Download a public suite, from its own address or from a git repository that mirrors it."""
-        dataset = self.dataset(name)
+        dataset, options = self.dataset(name), make_options(include_dirs, defines, top, tb_args)
         if isinstance(dataset, Suite):
-            dataset.install(mirror, include_dirs, defines)
-        elif mirror or include_dirs or defines:
-            raise InputError(f"{dataset.short_name} is not downloaded, so it takes no --from, -I or -D.")
+            dataset.install(mirror, options)
+        elif mirror or options:
+            raise InputError(f"{dataset.short_name} is not downloaded, so it takes no --from, -I, -D or --top.")
         else:
             dataset.install()
         return dataset
@@ -110,6 +114,8 @@ class Datasets:
         folder: PathLike,
         include_dirs: PathLike | Iterable[PathLike] = (),
         defines: str | Iterable[str] = (),
+        top: str | None = None,
+        tb_args: str | Iterable[str] | None = None,
     ) -> Dataset:
         """Make a dataset of a copy of the user's folder. Adding the same folder again takes a new copy."""
         name = _short_name(name)
@@ -121,7 +127,7 @@ class Datasets:
                 f"Use 1 to {_MAX_NAME_BYTES} bytes of text with no slash, and no dot or dash at the start."
             )
         dataset = UserDataset(name)
-        dataset.copy(folder, include_dirs, defines)
+        dataset.copy(folder, make_options(include_dirs, defines, top, tb_args))
         return dataset
 
     def remove(self, name: str | Dataset) -> None:

@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from hls_gym.benchmarks.tree import is_source
 from hls_gym.progress import progress, say
 from hls_service.errors import InputError, ToolError
+from hls_service.llvm.clang import is_source
 
 Show = Callable[[int, int], None]
 

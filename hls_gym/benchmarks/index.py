@@ -7,25 +7,29 @@ from typing import Any, NamedTuple
 from hls_gym.benchmarks.dataset import Contents
 from hls_gym.benchmarks.store import INDEX
 from hls_service.errors import InputError
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
+from hls_service.projects.reading import read_project
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no top functions or projects
 FILES = "files"
 
 
 class Index(NamedTuple):
     contents: Contents
-    options: list[str]  # the user's -I and -D
+    options: list[str]  # the user's, as on the command line
     origins: dict[str, Path]  # for each subfolder that is a copy of a user's folder, that folder
 
     def write(self, folder: Path) -> None:
         def relative(*paths: Path) -> list[str]:
             return [str(path.relative_to(folder)) for path in paths]
 
-        programs = {
-            name: {"files": relative(*source.files), "I": relative(*source.include_dirs), "D": source.defines}
-            for name, source in self.contents.programs.items()
-        }
+        def entry(source: Source) -> dict[str, Any]:
+            project = source.project and relative(source.origin)[0]
+            added = relative(*source.files[len(source.project.files) if source.project else 0 :])
+            options = {"I": relative(*source.include_dirs), "D": source.defines, "tb_args": source.tb_args}
+            return {"project": project, "files": added, **options, "top": source.top}
+
+        programs = {name: entry(source) for name, source in self.contents.programs.items()}
         stored = {
             "format": FORMAT,
             "options": self.options,
@@ -53,11 +57,15 @@ def read_index(folder: Path) -> Index:
     )
 
 
+def _source(entry: dict[str, Any], folder: Path) -> Source:
+    project = read_project(folder / entry["project"]) if entry.get("project") else None
+    files = (*(file.path for file in (project.files if project else ())), *map(folder.joinpath, entry["files"]))
+    settings = tuple(entry["D"]), entry.get("top"), tuple(entry.get("tb_args", ()))
+    return Source(files, tuple(map(folder.joinpath, entry["I"])), *settings, project)
+
+
 def _parse(stored: dict[str, Any], folder: Path) -> Index:
-    programs = {
-        name: Source(tuple(map(folder.joinpath, it["files"])), tuple(map(folder.joinpath, it["I"])), tuple(it["D"]))
-        for name, it in stored["programs"].items()
-    }
+    programs = {name: _source(entry, folder) for name, entry in stored["programs"].items()}
     digests = {folder / path: digest for path, digest in stored["digests"].items()}
     origins = {copy: Path(origin) for copy, origin in stored["origins"].items()}
     return Index(Contents(folder / FILES, programs, digests), stored["options"], origins)

@@ -11,10 +11,10 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from hls_gym.benchmarks.tree import best_of, file_digest, is_source, nearness
+from hls_gym.benchmarks.tree import best_of, file_digest, nearness
 from hls_service.errors import InputError
-from hls_service.hls.target import HEADERS, clang_flags
-from hls_service.llvm.clang import Unit, compile_file
+from hls_service.hls.target import HEADERS, VENDOR_HEADERS, clang_flags
+from hls_service.llvm.clang import Unit, compile_file, is_source
 
 # An object file lists its symbols, and can be read without loading LLVM.
 _AS_OBJECT = ("-O0", "-Xclang", "-emit-obj", "-fno-color-diagnostics")
@@ -49,7 +49,7 @@ class Scanner:
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for file in sorted(self._files):
             self._by_name[file.name].append(file)
-        self._flags = [*_AS_OBJECT, *(f"-I{folder}" for folder in include_dirs)]
+        self._flags = [*_AS_OBJECT, f"-isystem{VENDOR_HEADERS}", *(f"-I{folder}" for folder in include_dirs)]
         self._flags += [f"--define-macro={define}" for define in defines]
 
     def scan(self, path: Path) -> Scan:

@@ -4,16 +4,19 @@ import os
 import shutil
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from hls_gym.benchmarks import store
-from hls_gym.benchmarks.benchmark import PathLike, as_paths, as_texts
 from hls_gym.benchmarks.dataset import Contents, FolderDataset, command
 from hls_gym.benchmarks.index import FILES, Damaged, Index, read_index
-from hls_gym.benchmarks.tree import file_digest, files_in, is_source
+from hls_gym.benchmarks.options import NO_OPTIONS, Options, PathLike, make_options
+from hls_gym.benchmarks.tree import file_digest, files_in
 from hls_gym.progress import progress, say
 from hls_service.errors import InputError
+from hls_service.llvm.clang import is_source
 from hls_service.llvm.toolchain import find_toolchain
 
 MAX_COPY_BYTES = 1 << 30
@@ -63,29 +66,26 @@ class StoredDataset(FolderDataset):
 class Suite(StoredDataset):
     """A public suite: one commit of a git repository."""
 
-    def __init__(self, name: str, address: str, commit: str, license: str) -> None:
+    def __init__(self, name: str, address: str, commit: str, license: str, **defaults: Any) -> None:
+        """`defaults` are the options that the suite needs, for a user who gives none of that kind."""
         super().__init__(name, f"{address} at commit {commit[:12]}", license)
+        self._defaults = make_options(**defaults)
         self.address, self.commit = address, commit
 
     def _command(self, origins: dict[str, Path]) -> list[str]:
         return ["install", self.short_name]
 
-    def install(
-        self,
-        mirror: PathLike | None = None,
-        include_dirs: PathLike | Iterable[PathLike] = (),
-        defines: str | Iterable[str] = (),
-    ) -> None:
+    def install(self, mirror: PathLike | None = None, options: Options = NO_OPTIONS) -> None:
         """Download the suite, unless it is here and sound, and no other options are given."""
         from hls_gym.benchmarks.download import download
 
-        folders, macros = as_paths(include_dirs), as_texts(defines)
+        defaults = replace(self._defaults, defines=()) if options.defines else self._defaults
         find_toolchain()  # fail before the download
         with store.changing(self.short_name) as change:
-            if not self._is_installed_with(_options(folders, macros)):
+            if not self._is_installed_with(options.words()):
                 say(f"{self.short_name} is not part of hls-gym. Its licence: {self.license}")
                 download(os.fspath(mirror or self.address), self.commit, change.draft / FILES)
-                _publish(change, self.short_name, {}, folders, macros)
+                _publish(change, self.short_name, {}, options, defaults)
 
     def _is_installed_with(self, options: list[str]) -> bool:
         try:
@@ -104,9 +104,7 @@ class UserDataset(StoredDataset):
     def _command(self, origins: dict[str, Path]) -> list[str]:
         return ["add", self.short_name, str(origins.get(FILES, "FOLDER"))]
 
-    def copy(
-        self, folder: PathLike, include_dirs: PathLike | Iterable[PathLike] = (), defines: str | Iterable[str] = ()
-    ) -> None:
+    def copy(self, folder: PathLike, options: Options = NO_OPTIONS) -> None:
         """Take a copy of the folder, in place of any earlier copy of it."""
         origin = Path(os.path.abspath(os.path.expanduser(folder)))
         if not os.path.isdir(origin):
@@ -114,7 +112,7 @@ class UserDataset(StoredDataset):
         with store.changing(self.short_name) as change:
             self._refuse_to_replace_other_than(origin)
             _copy(origin, change.draft / FILES)
-            _publish(change, self.short_name, {FILES: origin}, as_paths(include_dirs), as_texts(defines))
+            _publish(change, self.short_name, {FILES: origin}, options)
 
     def _refuse_to_replace_other_than(self, origin: Path) -> None:
         try:
@@ -129,14 +127,14 @@ class UserDataset(StoredDataset):
 
 
 def _publish(
-    change: store.Change, name: str, origins: dict[str, Path], folders: tuple[Path, ...], defines: tuple[str, ...]
+    change: store.Change, name: str, origins: dict[str, Path], options: Options, defaults: Options = NO_OPTIONS
 ) -> None:
     """Find the programs of a draft, and store it with its index."""
     from hls_gym.benchmarks.discovery import find_programs
 
     root = change.draft / FILES
     as_given, copies = [], []
-    for folder in folders:
+    for folder in options.include_dirs:
         absolute = Path(os.path.abspath(folder))
         inside = absolute.relative_to(origins[FILES]) if origins.get(FILES) in (absolute, *absolute.parents) else None
         if not folder.is_absolute() and ".." not in folder.parts and os.path.isdir(root / folder):
@@ -151,15 +149,11 @@ def _publish(
             _copy(absolute, copies[-1])
         else:
             raise InputError(f"-I {folder}: no such folder, in {name} or in the working directory.")
-    contents = find_programs(root, copies, defines)
+    contents = find_programs(root, defaults | replace(options, include_dirs=tuple(copies)))
     if not contents.programs:
         raise InputError(f"{origins.get(FILES, name)} holds no program. A program is a C or C++ file with a `main`.")
-    Index(contents, _options(as_given, defines), origins).write(change.draft)
+    Index(contents, replace(options, include_dirs=tuple(as_given)).words(), origins).write(change.draft)
     change.publish()
-
-
-def _options(folders: Iterable[Path], defines: Iterable[str]) -> list[str]:
-    return [*(f"-I{folder}" for folder in folders), *(f"-D{define}" for define in defines)]
 
 
 def _files_to_copy(origin: Path) -> Iterable[Path]:

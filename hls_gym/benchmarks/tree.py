@@ -9,8 +9,6 @@ from hls_service.cache import digest
 
 Item = TypeVar("Item")
 
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
-
 
 def files_in(folder: Path, skipped: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """The ordinary files, in order and without hidden ones. Links are followed, unless they lead upwards."""
@@ -22,10 +20,6 @@ def files_in(folder: Path, skipped: frozenset[Path] = frozenset()) -> Iterator[P
             yield from files_in(path, skipped | {real})
         elif os.path.isfile(path):
             yield path
-
-
-def is_source(path: Path) -> bool:
-    return path.suffix.lower() in _SOURCE_SUFFIXES
 
 
 def nearness(one: Path, other: Path) -> int:

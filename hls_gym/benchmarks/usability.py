@@ -1,10 +1,8 @@
 """Asks the back end which programs can become hardware."""
 
-import contextlib
 import json
 import os
 import re
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -13,21 +11,12 @@ from hls_gym.benchmarks.dataset import Contents
 from hls_gym.progress import map_on_all_cores
 from hls_service.cache import build_once, cache_folder, digest
 from hls_service.errors import InputError
-from hls_service.hls.program import Program, Source
+from hls_service.hls.program import Program
+from hls_service.hls.source import Source
 from hls_service.llvm.toolchain import find_toolchain
-from hls_service.service import SHARED, Service
+from hls_service.service import Service, shared_service
 
 _CLANG_ERROR = re.compile(r"^(.*?:\d+):\d+: (?:fatal )?error: (.*)", re.MULTILINE)
-
-
-@contextlib.contextmanager
-def shared_service() -> Iterator[Service]:
-    """That of the environments, whose worker then has the program loaded when they come to it."""
-    SHARED.join()
-    try:
-        yield SHARED
-    finally:
-        SHARED.leave()
 
 
 def find_problems(contents: Contents) -> dict[str, str]:
@@ -47,7 +36,7 @@ def find_problems(contents: Contents) -> dict[str, str]:
 def _problem(service: Service, source: Source) -> str | None:
     """One line."""
     try:
-        service.observe(Program(source), (), "Parse")
+        service.observe(Program(source, service=service), (), "Parse")
     except InputError as error:
         first = _CLANG_ERROR.search(str(error))
         return ": ".join(first.groups()) if first else str(error).partition("\n")[0]

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from hls_gym.cli.options import json_option, program_options
-from hls_gym.cli.printing import AREA_LABELS, area_figures, print_table, print_warnings
+from hls_gym.cli.printing import AREA_LABELS, area_figures, print_calls, print_table, print_warnings
 from hls_service.backends import find_backend
-from hls_service.hls.program import Source
 from hls_service.hls.results import FunctionProfile, Report
+from hls_service.hls.source import Source
 from hls_service.llvm.passes import split_actions
 from hls_service.service import Service
 
@@ -22,27 +22,33 @@ _OUTPUT_LINES = 5
 @program_options
 @click.option("--passes", default="", metavar='"A B C"', help="Run these passes first. O3 is one of them.")
 @json_option
-def cycles(source: Source, clock_ns: float, backend: str, passes: str, as_json: bool) -> None:
+def cycles(source: Source, clock_ns: float | None, backend: str, passes: str, as_json: bool) -> None:
     """Count a program's cycles and area, and show where the cycles go.
 
-    FILE is C, C++, LLVM IR, or a benchmark such as kernels-v0/fir.
+    FILE is C, C++, LLVM IR, a Vitis project or its folder, or a benchmark such as kernels-v0/fir.
     """
     with Service() as service:
         service.start()
-        program = find_backend(backend)(source, clock_ns)
+        program = find_backend(backend)(source, clock_ns, service)
         report: Report = service.observe(program, tuple(split_actions(passes)), "Report", is_last=True)
-    print_warnings(report.warnings)
+    print_warnings([*program.warnings, *report.warnings])
+    if program.kernel:
+        report = report._replace(output=program.kernel.output)
     if as_json:
-        click.echo(json.dumps(_as_json(report)))
+        click.echo(json.dumps({**_as_json(report), **program.facts(report.call_cycles)}))
         return
     total = report.cost.cycles
-    click.echo(f"{total:,} cycles at {clock_ns:g} ns")
+    click.echo(f"{total:,} cycles at {program.clock_ns:g} ns")
     if area := report.cost.estimate:
         click.echo(", ".join(map(" ".join, zip(area_figures(area), AREA_LABELS, strict=True))))
+    print_calls(program, report.call_cycles)
     click.echo()
     print_table(("where", "cycles", "share", "times run"), _rows(report.functions, total))
     lines = report.output.splitlines()
-    click.echo(f"The program exits with {report.exit_code}" + (" and prints:" if lines else "."))
+    click.echo(
+        f"The {'testbench' if program.kernel else 'program'} exits with {report.exit_code}"
+        + (" and prints:" if lines else ".")
+    )
     for line in lines[:_OUTPUT_LINES]:
         click.echo("  " + "".join(letter if letter.isprintable() else " " for letter in line[:200]))
     if len(lines) > _OUTPUT_LINES:

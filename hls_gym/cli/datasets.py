@@ -8,8 +8,9 @@ import click
 
 from hls_gym.benchmarks import Dataset, Datasets
 from hls_gym.benchmarks.dataset import FolderDataset, command
+from hls_gym.benchmarks.options import NO_OPTIONS, Options
 from hls_gym.benchmarks.stored import StoredDataset
-from hls_gym.cli.options import compiler_options, json_option
+from hls_gym.cli.options import json_option, source_options
 from hls_service.errors import HlsGymError
 
 
@@ -20,19 +21,20 @@ def datasets() -> None:
 
 @datasets.command("list")
 @click.argument("name", required=False)
+@source_options
 @json_option
-def list_(name: str | None, as_json: bool) -> None:
+def list_(name: str | None, options: Options, as_json: bool) -> None:
     """List the datasets, or the programs of one with the reason for each that cannot be used."""
     if name is None:
-        summaries = [_summary(dataset) for dataset in Datasets()]
+        summaries = [_summary(dataset, options) for dataset in Datasets()]
         if as_json:
             click.echo(json.dumps({"datasets": summaries}))
         else:
             _print_columns([(it["name"], _status(it), it["description"]) for it in summaries])
         return
     dataset = Datasets()[name]
-    programs = _programs(dataset)
-    summary = _summary(dataset)
+    programs = _programs(dataset, options)
+    summary = _summary(dataset, options)
     if as_json:
         click.echo(json.dumps({**summary, "programs": programs}))
         return
@@ -46,22 +48,20 @@ def list_(name: str | None, as_json: bool) -> None:
 @datasets.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @click.option("--from", "mirror", metavar="PATH_OR_URL", help="Download from this git repository instead.")
-@compiler_options
-def install(
-    names: tuple[str, ...], mirror: str | None, include_dirs: tuple[str, ...], defines: tuple[str, ...]
-) -> None:
-    """Download public suites. -I and -D are kept with your copy."""
+@source_options
+def install(names: tuple[str, ...], mirror: str | None, options: Options) -> None:
+    """Download public suites. The other options are kept with your copy."""
     for dataset in [Datasets()[name] for name in names]:  # a misspelt name shows before any download
-        _print_outcome(Datasets().install(dataset.name, mirror, include_dirs, defines))
+        _print_outcome(Datasets().install(dataset.name, mirror, **vars(options)))
 
 
 @datasets.command()
 @click.argument("name")
 @click.argument("folder")
-@compiler_options
-def add(name: str, folder: str, include_dirs: tuple[str, ...], defines: tuple[str, ...]) -> None:
+@source_options
+def add(name: str, folder: str, options: Options) -> None:
     """Make a dataset of a copy of your own folder. Run it again after you edit the folder."""
-    _print_outcome(Datasets().add(name, folder, include_dirs, defines))
+    _print_outcome(Datasets().add(name, folder, **vars(options)))
 
 
 @datasets.command()
@@ -72,12 +72,12 @@ def remove(name: str) -> None:
     _print_line(f"Removed {name}.")
 
 
-def _summary(dataset: Dataset) -> dict[str, Any]:
+def _summary(dataset: Dataset, options: Options = NO_OPTIONS) -> dict[str, Any]:
     """The counts are None for a dataset that is endless, missing or broken. A broken one must not hide the others."""
     found = usable = error = None
     if isinstance(dataset, FolderDataset) and dataset.installed:
         try:
-            found, usable = dataset.size, dataset.size - len(dataset.problems())
+            found, usable = dataset.size, dataset.size - len(dataset.problems(options))
         except HlsGymError as failure:
             error = str(failure)
     return {
@@ -100,10 +100,10 @@ def _status(summary: dict[str, Any]) -> str:
     return "endless" if summary["found"] is None else f"{summary['found']:,} found, {summary['usable']:,} usable"
 
 
-def _programs(dataset: Dataset) -> list[dict[str, Any]]:
+def _programs(dataset: Dataset, options: Options) -> list[dict[str, Any]]:
     if not isinstance(dataset, FolderDataset):
         return []
-    problems = dataset.problems()
+    problems = dataset.problems(options)
     return [
         {
             "name": name,
@@ -111,6 +111,8 @@ def _programs(dataset: Dataset) -> list[dict[str, Any]]:
             "files": list(map(os.fspath, source.files)),
             "include_dirs": list(map(os.fspath, source.include_dirs)),
             "defines": source.defines,
+            "top": options.top or source.top,
+            "project": source.project and os.fspath(source.origin),
             "problem": problems.get(name),
         }
         for name, source in dataset.contents().programs.items()

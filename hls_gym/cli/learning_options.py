@@ -8,8 +8,8 @@ import click
 from click.core import ParameterSource
 
 from hls_gym import ENVIRONMENTS
-from hls_gym.benchmarks import Benchmark, is_uri, make_benchmark
-from hls_gym.cli.options import backend_options, compiler_options, pool_options
+from hls_gym.benchmarks.options import Options
+from hls_gym.cli.options import backend_options, pool_options, source_options
 from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.envs.strategy import Strategy
 from hls_service.errors import InputError
@@ -38,7 +38,7 @@ _OPTIONS = (
     click.option("--set", "changes", multiple=True, metavar="NAME=NUMBER", help="Change a setting of the agent."),
     click.option("--env", "environment", default=DEFAULT_ENVIRONMENT, type=click.Choice(list(ENVIRONMENTS))),
     click.option("--cc", "compiler", metavar="GCC", help="The compiler of gcc-reorder-v0.  [default: gcc]"),
-    compiler_options,
+    source_options,
     backend_options,
     pool_options,
 )
@@ -50,20 +50,19 @@ def learning_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_settings(
         names: tuple[str, ...],
-        include_dirs: tuple[str, ...],
-        defines: tuple[str, ...],
+        options: Options,
         observation: tuple[str, ...],
         changes: tuple[str, ...],
-        **options: Any,
+        **settings: Any,
     ) -> None:
         observed = observation[0] if len(observation) == 1 else observation or None
-        changed = Strategy(observed, **{name: options.pop(name) for name in vars(Strategy()) if name in options})
-        benchmarks = [_benchmark(name, include_dirs, defines) for name in names]
+        changed = Strategy(observed, **{name: settings.pop(name) for name in vars(Strategy()) if name in settings})
+        settings |= vars(options) if options else {}
         for name in ("clock_ns", "backend"):  # which only one environment has
             if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
-                del options[name]
-        given = {name: value for name, value in options.items() if value is not None or name == "output"}
-        command(benchmarks=benchmarks, changed=changed, agent_settings=numbers(changes), **given)
+                del settings[name]
+        given = {name: value for name, value in settings.items() if value is not None or name == "output"}
+        command(benchmarks=list(names), changed=changed, agent_settings=numbers(changes), **given)
 
     decorated: Callable[..., None] = with_settings
     for option in reversed(_OPTIONS):
@@ -84,9 +83,3 @@ def numbers(assignments: tuple[str, ...]) -> dict[str, float]:
         except ValueError:
             raise InputError(f"cannot read {assignment!r}. Write NAME=NUMBER.") from None
     return found
-
-
-def _benchmark(name: str, include_dirs: tuple[str, ...], defines: tuple[str, ...]) -> Benchmark | str:
-    if is_uri(name) and (include_dirs or defines):
-        raise InputError(f"-I and -D are for your own files, not for {name}.")
-    return make_benchmark(name, include_dirs, defines) if include_dirs or defines else name

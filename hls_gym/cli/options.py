@@ -7,10 +7,13 @@ from typing import Any
 
 import click
 
-from hls_gym.benchmarks import Benchmark, find_benchmark, is_uri, make_benchmark
+from hls_gym.benchmarks import find_benchmark, is_uri
+from hls_gym.benchmarks.benchmark import joined, source_at
+from hls_gym.benchmarks.options import Options, make_options
 from hls_service.backends import BACKENDS, DEFAULT_BACKEND
 from hls_service.gcc.toolchain import DEFAULT_COMPILER
-from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
+from hls_service.hls.program import DEFAULT_CLOCK_NS
+from hls_service.hls.source import Source
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 gcc_option = click.option(
@@ -25,9 +28,25 @@ def compiler_options(command: Callable[..., None]) -> Callable[..., None]:
     return include(define(command))
 
 
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds -I, -D, --top and --tb-args, which reach the command as `options`."""
+
+    @compiler_options
+    @click.option("--top", metavar="NAME", help="The function that becomes hardware, or a pattern. The rest tests it.")
+    @click.option("--tb-args", metavar='"A B"', help="The testbench's arguments.")
+    @functools.wraps(command)
+    def with_options(**settings: Any) -> None:
+        options = make_options(**{name: settings.pop(name) for name in vars(Options())})
+        command(options=options, **settings)
+
+    return with_options
+
+
 def backend_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --clock-ns and --backend."""
-    clock = click.option("--clock-ns", default=DEFAULT_CLOCK_NS, show_default=True, help="The clock period.")
+    clock = click.option(
+        "--clock-ns", type=float, help=f"The clock period.  [default: the project's, or {DEFAULT_CLOCK_NS:g}]"
+    )
     kinds = click.Choice(list(BACKENDS))
     return clock(
         click.option("--backend", default=DEFAULT_BACKEND, type=kinds, help="legup needs LEGUP_PATH.")(command)
@@ -43,30 +62,19 @@ def pool_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def program_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds FILE..., -I, -D, --clock-ns and --backend. The first three reach the command as `source`."""
+    """Adds FILE..., --clock-ns, --backend and `source_options`. The command gets the program as `source`."""
 
     @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-    @compiler_options
+    @source_options
     @backend_options
     @functools.wraps(command)
-    def with_source(
-        files: tuple[str, ...], include_dirs: tuple[str, ...], defines: tuple[str, ...], **options: Any
-    ) -> None:
-        command(source=source_of(files, include_dirs, defines), **options)
+    def with_source(files: tuple[str, ...], options: Options, **settings: Any) -> None:
+        command(source=source_of(files, options), **settings)
 
     return with_source
 
 
-def source_of(names: Iterable[str], include_dirs: Iterable[str], defines: tuple[str, ...]) -> Source:
-    """One program from files and benchmarks."""
-    parts = [find_benchmark(name).source if is_uri(name) else Source((Path(name),)) for name in names]
-    parts.append(Source((), tuple(map(Path, include_dirs)), defines))
-    return Source(
-        tuple(file for part in parts for file in part.files),
-        tuple(folder for part in parts for folder in part.include_dirs),
-        tuple(define for part in parts for define in part.defines),
-    )
-
-
-def benchmark_of(source: Source) -> Benchmark:
-    return make_benchmark(source.files, source.include_dirs, source.defines)
+def source_of(names: Iterable[str], options: Options) -> Source:
+    """One program from files, benchmarks and a project."""
+    parts = (find_benchmark(name).source if is_uri(name) else source_at(Path(name), options) for name in names)
+    return options.over(joined(parts))

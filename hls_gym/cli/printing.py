@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
+from hls_service.hls.program import CompiledSource
 from hls_service.hls.results import Area
 
 AREA_LABELS = ("LUTs", "registers", "DSPs", "memory bits", "logic area")
+_LISTED_CALLS = 8
 
 
 def area_figures(area: Area) -> list[str]:
@@ -19,6 +21,22 @@ def area_figures(area: Area) -> list[str]:
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
         click.echo(f"warning: {warning}", err=True)
+
+
+def print_calls(program: CompiledSource, cycles: Sequence[int]) -> None:
+    """What a result stands for: the testbench's calls, and the pragmas that we ignore."""
+    if program.kernel:
+        each = ", ".join(f"{count:,}" for count in cycles)
+        if len(set(cycles)) == 1:
+            each = f"{cycles[0]:,}" + " each" * (len(cycles) > 1)
+        elif len(cycles) > _LISTED_CALLS:
+            each = f"{min(cycles):,} to {max(cycles):,}, mean {sum(cycles) / len(cycles):,.1f} (--json lists them)"
+        calls = f"{len(cycles):,} call{'s' * (len(cycles) > 1)}"
+        click.echo(
+            f"Checked on the testbench's {calls} of {program.kernel.name}. Cycles at {program.clock_ns:g} ns: {each}."
+        )
+    if program.caveat:
+        click.echo(program.caveat)
 
 
 def chatter_aside() -> contextlib.AbstractContextManager[object]:

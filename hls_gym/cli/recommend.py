@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hls_gym.benchmarks import benchmark_of
+from hls_gym.benchmarks.options import NO_OPTIONS
 from hls_gym.cli.learning_options import numbers
-from hls_gym.cli.options import benchmark_of, json_option, program_options
+from hls_gym.cli.options import json_option, program_options
 from hls_gym.cli.printing import print_table
 from hls_gym.envs import DEFAULT_ENVIRONMENT, terms_of
 from hls_service.backends import DEFAULT_BACKEND
 from hls_service.errors import InputError
-from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
+from hls_service.hls.source import Source
 
 if TYPE_CHECKING:
     from hls_gym.learning.recommender import Recommendation
@@ -57,16 +59,17 @@ def recommend(
         _print_evidence(advice)
 
 
-def _command(method: str, source: Source, clock_ns: float, backend: str) -> str:
+def _command(method: str, source: Source, clock_ns: float | None, backend: str) -> str:
     """One benchmark is one argument of `train`, so several files go as their URI."""
     from hls_gym.learning.comparison import split_method
 
-    first, *others = click.get_current_context().params["files"]
-    is_plain = not (others or first.startswith("-") or source.include_dirs or source.defines)
+    given = click.get_current_context().params
+    first, *others = given["files"]
+    is_plain = not (others or first.startswith("-") or any(map(given.get, vars(NO_OPTIONS))))
     strategy, agent = split_method(method)
     words = ["hls-gym", "train", first if is_plain else benchmark_of(source).uri, "--strategy", strategy]
     words += ["--agent", agent] if agent != "ppo" else []
-    words += ["--clock-ns", repr(clock_ns)] if clock_ns != DEFAULT_CLOCK_NS else []
+    words += ["--clock-ns", repr(clock_ns)] if clock_ns else []
     return shlex.join(words + (["--backend", backend] if backend != DEFAULT_BACKEND else []))
 
 

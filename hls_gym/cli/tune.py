@@ -2,18 +2,21 @@
 
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
+from hls_gym.benchmarks import Benchmark, benchmark_of
 from hls_gym.cli.interrupts import patient
-from hls_gym.cli.options import benchmark_of, json_option, pool_options, program_options
-from hls_gym.cli.printing import AREA_LABELS, area_figures, chatter_aside, print_table, print_warnings
+from hls_gym.cli.options import json_option, pool_options, program_options
+from hls_gym.cli.printing import AREA_LABELS, area_figures, chatter_aside, print_calls, print_table, print_warnings
 from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.progress import status_bar
 from hls_gym.search import results, tuner
-from hls_service.hls.program import Source
+from hls_service.backends import find_backend
+from hls_service.hls.source import Source
+from hls_service.service import shared_service
 
 _POLICY_ORDERS = 20
 
@@ -30,7 +33,7 @@ _POLICY_ORDERS = 20
 @json_option
 def tune(
     source: Source,
-    clock_ns: float,
+    clock_ns: float | None,
     backend: str,
     seconds: float | None,
     evaluations: int | None,
@@ -44,12 +47,12 @@ def tune(
 ) -> None:
     """Search for the passes that give the fewest cycles. Ctrl-C keeps the best so far.
 
-    FILE is C, C++, LLVM IR, or a benchmark such as kernels-v0/fir.
+    FILE is C, C++, LLVM IR, a Vitis project or its folder, or a benchmark such as kernels-v0/fir.
     """
-    stem = source.files[0].stem
+    stem = source.top if source.top and source.top.isidentifier() else source.files[0].stem
     results.check_folder(Path(output) if output else results.unused_folder(stem), source.files)
     with patient() as interrupts, chatter_aside(), status_bar() as show:
-        suggestions = [] if policy is None else _suggestions(policy, source, seed, clock_ns=clock_ns, backend=backend)
+        benchmark, suggestions = _ask_policy(policy, source, seed, clock_ns, backend) if policy else (source, [])
         if suggestions and seconds is None and evaluations is None:
             evaluations = len(set(map(tuple, suggestions)))
 
@@ -58,7 +61,7 @@ def tune(
             show(now.done, f"{now.cycles:,} cycles (-O3: {now.cycles_o3:,}), {now.evaluations:,} tried")
 
         result = tuner.tune(
-            source,
+            benchmark,
             seconds=seconds,
             evaluations=evaluations,
             seed=seed,
@@ -74,7 +77,6 @@ def tune(
     folder = Path(output) if output else results.unused_folder(stem)
     settings = {
         "backend": backend,
-        "clock_ns": clock_ns,
         "seed": seed,
         "policy": policy,
         "max_area": max_area if max_area < math.inf else None,
@@ -94,13 +96,19 @@ def _print_result(result: tuner.TuneResult, folder: Path) -> None:
     verdict = f"{speed_up:.2f}x as fast as -O3" if speed_up > 1 else "No faster than -O3"
     ending = " (interrupted)" if result.interrupted else ""
     click.echo(f"{verdict}, with {result.area_ratio:.2f}x its logic, after {result.evaluations:,} evaluations{ending}.")
+    print_calls(result.program, result.call_cycles)
     click.echo(f"Passes: {' '.join(result.passes) or '(none)'}")
     click.echo(f"Wrote {', '.join(results.FILES)} to {click.format_filename(folder)}")
 
 
-def _suggestions(policy: str, source: Source, seed: int, **env_settings: Any) -> list[list[str]]:
+def _ask_policy(
+    policy: str, source: Source, seed: int, clock_ns: float | None, backend: str
+) -> tuple[Benchmark, list[list[str]]]:
+    """Its pass lists. The benchmark is compiled, so that its testbench need not run again."""
     from hls_gym.learning.policy import load_policy
 
     loaded = load_policy(policy, DEFAULT_ENVIRONMENT)
-    orders = loaded.orders(benchmark_of(source), _POLICY_ORDERS, seed, **env_settings)
-    return [list(loaded.best_order), *orders] if loaded.best_order else orders
+    with shared_service():
+        benchmark = replace(benchmark_of(source), compiled=find_backend(backend)(source, clock_ns))
+        orders = loaded.orders(benchmark, _POLICY_ORDERS, seed, clock_ns=clock_ns, backend=backend)
+    return benchmark, [list(loaded.best_order), *orders] if loaded.best_order else orders

@@ -85,7 +85,7 @@ def find_benchmark(name: Any) -> Benchmark:
     return name if isinstance(name, Benchmark) else _call(benchmarks.find_benchmark, name)
 
 
-def preprocessor_options(copt: Sequence[str]) -> dict[str, list[str]]:
+def preprocessor_options(copt: Sequence[str]) -> dict[str, Any]:
     """The keywords of our `make_benchmark` for the compiler flags that CompilerGym's takes."""
     parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
     parser.add_argument("-I", dest="include_dirs", action="append", default=argparse.SUPPRESS)

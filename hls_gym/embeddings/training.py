@@ -27,7 +27,7 @@ def collect_triples(benchmarks: Iterable[Benchmark], seed: int) -> Array:
     counts = np.zeros((len(OPCODES), len(RELATIONS), len(ENTITIES)), np.int64)
     with Service() as service:
         for benchmark in benchmarks:
-            program = Program(benchmark.source)
+            program = Program(benchmark.source, service=service)
             orders = [tuple(choose.choices(AUTOPHASE_PASSES, k=45)) for _ in range(_RANDOM_ORDERS)]
             for order in [(), ("O3",), *orders]:
                 try:

@@ -15,7 +15,7 @@ import numpy as np
 from gymnasium.spaces import MultiDiscrete
 
 from hls_gym.benchmarks import Benchmark, BenchmarkLike, Datasets, find_benchmark, find_benchmarks, make_benchmark
-from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.benchmarks.options import NO_OPTIONS, Options, PathLike
 from hls_gym.embeddings.vocabulary import Vocabulary, load_vocabulary, shipped_vocabulary
 from hls_gym.envs.info import StepInfo
 from hls_gym.envs.spaces import STOP, PassSpace
@@ -51,6 +51,9 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     RANKING_MEANING: ClassVar[str]
     FAILURE_SCORE: ClassVar[float] = 0.0  # the most that an episode earns if it ruins the program
     HAS_MASK: ClassVar[bool] = False  # whether some passes may not follow others
+    RUNS_TESTBENCHES: ClassVar[bool] = False
+
+    _options: Options = NO_OPTIONS  # for every benchmark
 
     datasets = Datasets()
     make_benchmark = staticmethod(make_benchmark)
@@ -81,8 +84,10 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         self.episode_reward = 0.0
         self.evaluations = 0  # how often this episode's reward has been measured
         self.scores_read: dict[str, float] = {}
-        self._pool = find_benchmarks(benchmarks) if benchmarks is not None else []
-        self._benchmark = self._pool[0] if self._pool else find_benchmark(benchmark or self.DEFAULT_BENCHMARK)
+        self._pool = [] if benchmarks is None else find_benchmarks(benchmarks, self._options, self.RUNS_TESTBENCHES)
+        self._benchmark = find_benchmark(
+            benchmark or (self._pool[0] if self._pool else self.DEFAULT_BENCHMARK), self._options
+        )
         self._next_benchmark: Benchmark | None = None
         self._is_reset = self._is_over = self._is_closed = False
         self._score_paid = self._started = 0.0
@@ -152,7 +157,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
             if unknown := options.keys() - {"benchmark"}:
                 raise InputError(f"unknown option {min(unknown)!r}. `reset` takes only 'benchmark'.")
             benchmark = options["benchmark"]
-        chosen = find_benchmark(benchmark) if benchmark is not None else self._next_benchmark
+        chosen = find_benchmark(benchmark, self._options) if benchmark is not None else self._next_benchmark
         if chosen is None and self._pool:
             chosen = self._pool[int(self.np_random.integers(len(self._pool)))]
         if self._is_closed:
@@ -264,7 +269,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
 
     @benchmark.setter
     def benchmark(self, benchmark: BenchmarkLike) -> None:
-        self._next_benchmark = find_benchmark(benchmark)
+        self._next_benchmark = find_benchmark(benchmark, self._options)
 
     @property
     def in_episode(self) -> bool:

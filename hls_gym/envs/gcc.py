@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 
 from hls_gym.benchmarks import Benchmark
-from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.benchmarks.options import PathLike
 from hls_gym.envs.base import PassEnv
 from hls_gym.envs.spaces import StringSpace
 from hls_gym.envs.strategy import Strategy
@@ -23,7 +23,7 @@ from hls_service.gcc.orders import order_file
 from hls_service.gcc.program import BASELINE, Measurement, Program, action_names, order_after, pipeline_of
 from hls_service.gcc.toolchain import DEFAULT_COMPILER, Gcc, find_gcc
 from hls_service.gcc.work import WORK_MODEL_VERSION
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 
 def _now(env: GccEnv) -> Measurement:

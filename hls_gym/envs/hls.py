@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,16 +13,18 @@ import numpy as np
 from gymnasium import spaces
 
 from hls_gym.benchmarks import Benchmark
-from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.benchmarks.options import PathLike, make_options
 from hls_gym.envs.base import PassEnv
 from hls_gym.envs.ir_observations import IR_OBSERVATIONS
 from hls_gym.envs.spaces import MappingSpace, count_space
 from hls_gym.envs.strategy import Strategy
 from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score, count_observation
+from hls_gym.progress import say
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import InputError
-from hls_service.hls.program import DEFAULT_CLOCK_NS, CompiledSource, Source, check_clock
+from hls_service.hls.program import CompiledSource, check_clock, clock_for
 from hls_service.hls.results import TIMING_MODEL_VERSION, Area
+from hls_service.hls.source import Source
 from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, as_one_action, split_actions
 from hls_service.llvm.toolchain import find_toolchain
 
@@ -35,6 +37,10 @@ def _cycles(env: HlsEnv) -> int:
 
 def _cycles_after(env: HlsEnv, *actions: str) -> int:
     return env.session.observe_other(env.session.program, actions, "Cost").cycles
+
+
+def _call_cycles(env: HlsEnv) -> np.ndarray[Any, Any]:
+    return np.array(env.ask("Report").call_cycles or [_cycles(env)], np.int64)
 
 
 def _cycles_saved(env: HlsEnv) -> float:
@@ -73,7 +79,7 @@ def _schedule_space(_env: HlsEnv) -> MappingSpace:
 
 
 @lru_cache(1024)
-def _latest_compile(_source: Source, _clock_ns: float, _installation: Path) -> list[CompiledSource]:
+def _latest_compile(_source: Source, _clock_ns: float | None, _installation: Path) -> list[CompiledSource]:
     """A cell that all environments share."""
     return []
 
@@ -95,6 +101,7 @@ class HlsEnv(PassEnv):
         **IR_OBSERVATIONS,
         "Schedule": Observation(_schedule_space, lambda env: env.ask("Report").blocks()),
         "Cycles": count_observation(_cycles),
+        "CallCycles": Observation(lambda _: spaces.Sequence(count_space(), stack=True), _call_cycles),
         "CyclesO0": count_observation(_cycles_after),
         "CyclesO3": count_observation(lambda env: _cycles_after(env, "O3")),
         "Area": Observation(
@@ -109,6 +116,7 @@ class HlsEnv(PassEnv):
         "CyclesLog": _log_of_speed_up,
         "CyclesO3": _share_of_o3,
     }
+    RUNS_TESTBENCHES = True
     DEFAULT_BENCHMARK = "benchmark://kernels-v0/fir"
     BASE_STRATEGY = Strategy(observation_space="ActionHistogram", episode_length=45)
     BASELINE = "O3"
@@ -121,11 +129,14 @@ class HlsEnv(PassEnv):
         *,
         passes: str | Sequence[str] = AUTOPHASE_PASSES,
         reward_space: str = "CyclesNorm",
-        clock_ns: float = DEFAULT_CLOCK_NS,
+        clock_ns: float | None = None,
+        top: str | None = None,
+        tb_args: str | Iterable[str] | None = None,
         backend: str = DEFAULT_BACKEND,
         **settings: Any,
     ) -> None:
-        self.clock_ns, self.backend = check_clock(clock_ns), backend
+        self._clock_ns, self.backend = None if clock_ns is None else check_clock(clock_ns), backend
+        self._options = make_options(top=top, tb_args=tb_args)
         self._installation = find_backend(backend).installation()
         if not all(isinstance(name, str) for name in passes):
             raise InputError(f"`passes` must be the names of passes, not {passes!r}.")
@@ -135,12 +146,19 @@ class HlsEnv(PassEnv):
 
     def _compile(self, benchmark: Benchmark) -> CompiledSource:
         self.session.prepare()
-        latest = _latest_compile(benchmark.source, self.clock_ns, self._installation)
+        latest = _latest_compile(benchmark.source, self._clock_ns, self._installation)
         if not latest or not latest[0].is_current():
-            latest[:] = [find_backend(self.backend)(benchmark.source, self.clock_ns)]
+            latest[:] = [find_backend(self.backend)(benchmark.source, self._clock_ns)]
+            if latest[0].caveat:
+                say(f"warning: {benchmark.source.top or benchmark.source.origin.name}: {latest[0].caveat}")
         # Whatever is wrong with the program or with a pass name shows now, not at the episode's end.
         self.session.observe_other(latest[0], self._unchecked, "Parse")
         return latest[0]
+
+    @property
+    def clock_ns(self) -> float:
+        """The one that was given, or else the benchmark's own."""
+        return clock_for(self.benchmark.source, self._clock_ns)
 
     @property
     def compiler_version(self) -> str:
@@ -157,7 +175,7 @@ class HlsEnv(PassEnv):
         return 2 + self.observation["IrInstructionCount"] / 2000 + self.observation["CyclesO0"] / 5e6
 
     def commandline(self) -> str:
-        clock = [] if self.clock_ns == DEFAULT_CLOCK_NS else ["--clock-ns", repr(self.clock_ns)]
+        clock = [] if self.clock_ns == clock_for(self.benchmark.source, None) else ["--clock-ns", repr(self.clock_ns)]
         backend = [] if self.backend == DEFAULT_BACKEND else ["--backend", self.backend]
         passes = " ".join(self.spelled_passes())
         return shlex.join(["hls-gym", "cycles", self.benchmark.uri, *clock, *backend, "--passes", passes])

@@ -9,7 +9,7 @@ from pathlib import Path
 from hls_service.errors import InputError
 from hls_service.gcc.sources import language_of
 from hls_service.gcc.toolchain import Gcc
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 
 def program_name(source: Source) -> str:

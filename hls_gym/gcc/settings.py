@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hls_service.errors import InputError
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 DEFAULT_SECONDS, DEFAULT_MAX_SLOWDOWN = 60.0, 0.01
 

@@ -20,7 +20,7 @@ from hls_service.gcc.sweep import Sweep, Trial
 from hls_service.gcc.toolchain import Gcc
 from hls_service.gcc.unit import Unit, plain_unit
 from hls_service.gcc.work import Work
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 Result = TypeVar("Result")
 _FUNCTIONS_A_FILE, _LINES = 4, range(30, 700)  # of assembly

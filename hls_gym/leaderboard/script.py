@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from hls_gym.benchmarks.options import make_options
 from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.envs.strategy import StrategyLike, find_strategy
 from hls_gym.leaderboard import results, running
@@ -31,7 +32,7 @@ def submit(
 
     The script's name and the first line of its docstring go into the table. `env_settings` are for `gymnasium.make`.
     """
-    if refused := env_settings.keys() & {"benchmark", "benchmarks", "backend", "compiler"}:
+    if refused := env_settings.keys() & {"benchmark", "benchmarks", "backend", "compiler", "top", "tb_args"}:
         sys.exit(f"error: `submit` takes no `{min(refused)}`.")
     script = Path(sys.argv[0])
     clock = float(env_settings.get("clock_ns", DEFAULT_CLOCK_NS)) if environment == DEFAULT_ENVIRONMENT else None
@@ -39,6 +40,7 @@ def submit(
 
     @click.command(help=description, context_settings={"help_option_names": ["-h", "--help"]})
     @click.option("--dataset", default="kernels-v0", show_default=True, help="Any that `hls-gym datasets list` shows.")
+    @click.option("--top", metavar="PATTERN", hidden=clock is None, help="The function to optimise in each program.")
     @click.option("--programs", type=click.IntRange(1), help="Take only the first so many.")
     @click.option("-n", "--runs", default=1, type=click.IntRange(1, 1000), show_default=True, help="On each program.")
     @click.option("--evaluations", default=DEFAULT_EVALUATIONS, show_default=True, help="An agent's budget for a run.")
@@ -51,6 +53,7 @@ def submit(
     @click.option("--resume/--overwrite", default=None, help="What to do if the CSV exists.")
     def command(
         dataset: str,
+        top: str | None,
         programs: int | None,
         runs: int,
         evaluations: int,
@@ -61,7 +64,7 @@ def submit(
         resume: bool | None,
     ) -> None:
         path = Path(output or script.parent / "results" / Path(dataset).name / f"{script.stem}.csv")
-        benchmarks = list_benchmarks(dataset, programs)
+        benchmarks = list_benchmarks(dataset, programs, make_options(top=top), environment)
         clocked = {} if clock_ns is None else {"clock_ns": clock_ns}
         with contextlib.closing(Judge(environment, **clocked)) as judge:
             uris, budget = [benchmark.uri for benchmark in benchmarks], None if callable(method) else evaluations

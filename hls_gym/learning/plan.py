@@ -8,14 +8,17 @@ from typing import Any
 
 from hls_gym.benchmarks import Benchmark, BenchmarkLike, Dataset, find_benchmarks
 from hls_gym.benchmarks.csmith import SEEDS
+from hls_gym.benchmarks.options import NO_OPTIONS, Options, make_options
 from hls_gym.envs import DEFAULT_ENVIRONMENT, make_env
 from hls_gym.envs.base import PassEnv
 from hls_gym.envs.strategy import Strategy, StrategyLike, find_strategy
 from hls_gym.learning.agents import agent_settings, part_that_matters, strategy_for
 from hls_gym.learning.inputs import Inputs
 from hls_gym.learning.runs import Reference, Run
+from hls_gym.progress import say
 from hls_service.cache import digest
 from hls_service.errors import EvaluationError, InputError
+from hls_service.hls.program import DEFAULT_CLOCK_NS, clock_for
 
 DEFAULT_EPISODES = 10
 GENERATED_PROGRAMS = 100  # taken from an endless dataset
@@ -38,10 +41,12 @@ class Programs:
         return [replace(self, references={benchmark: found}) for benchmark, found in self.references.items()]
 
 
-def list_benchmarks(names: Benchmarks, most: int | None = None) -> list[Benchmark]:
+def list_benchmarks(
+    names: Benchmarks, most: int | None = None, options: Options = NO_OPTIONS, environment: str = DEFAULT_ENVIRONMENT
+) -> list[Benchmark]:
     """Each once, and at most so many of each dataset."""
     entries: Any = [names] if isinstance(names, str | Dataset) or not isinstance(names, Iterable) else names
-    parts = [find_benchmarks([entry]) for entry in entries]
+    parts = [find_benchmarks([entry], options, environment == DEFAULT_ENVIRONMENT) for entry in entries]
     if not parts:
         raise InputError("the list of benchmarks is empty.")
     ends = [most or (GENERATED_PROGRAMS if len(part) == SEEDS else None) for part in parts]
@@ -53,9 +58,14 @@ def prepare(benchmarks: Benchmarks, environment: str = DEFAULT_ENVIRONMENT, **en
     if refused := env_settings.keys() & {"benchmark", "vocabulary"}:
         raise InputError(f"training takes no `{min(refused)}`.")
     rules = Strategy(**{name: env_settings.pop(name) for name in vars(Strategy()) if name in env_settings})
+    options = make_options(**{name: env_settings.pop(name) for name in vars(NO_OPTIONS) if name in env_settings})
+    listed = list_benchmarks(benchmarks, None, options, environment)
+    if env_settings.get("clock_ns") is None and len({clock_for(it.source, None) for it in listed}) > 1:
+        say(f"warning: the programs have different clocks, and a run has one: {DEFAULT_CLOCK_NS:g} ns.")
+        env_settings["clock_ns"] = DEFAULT_CLOCK_NS
     references, patience = {}, {}
     with make_env(environment, **env_settings) as env:
-        for benchmark in list_benchmarks(benchmarks):
+        for benchmark in listed:
             try:
                 env.reset(benchmark)
                 costs = env.observation[env.COST], env.observation[env.BASELINE_COST]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hls_gym.benchmarks import BenchmarkLike
-from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.benchmarks.options import PathLike
 from hls_gym.envs import make_env
 from hls_gym.envs.base import PassEnv
 from hls_gym.learning import archive

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hls_gym.benchmarks import BenchmarkLike
-from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.benchmarks.options import PathLike
 from hls_gym.learning.comparison import is_search
 from hls_gym.learning.inputs import Array
 from hls_gym.learning.metrics import MEANINGS

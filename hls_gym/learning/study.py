@@ -11,7 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 from typing import Any
 
-from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.benchmarks.options import PathLike
 from hls_gym.envs.strategy import STRATEGIES, StrategyLike, find_strategy
 from hls_gym.extras import require
 from hls_gym.files import write_files

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hls_gym.benchmarks.benchmark import PathLike
+from hls_gym.benchmarks.options import PathLike
 from hls_gym.envs.strategy import StrategyLike
 from hls_gym.learning.folder import RunFolder
 from hls_gym.learning.metrics import Metrics, measure

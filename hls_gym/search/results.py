@@ -31,6 +31,7 @@ def summary(result: TuneResult, settings: dict[str, Any]) -> dict[str, Any]:
         "evaluations": result.evaluations,
         "interrupted": result.interrupted,
         "passes": list(result.passes),
+        **result.program.facts(result.call_cycles),
         **settings,
         "llvm": find_toolchain().version,
         "timing_model": TIMING_MODEL_VERSION,

@@ -5,21 +5,23 @@ import math
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, wait
 from concurrent.futures import TimeoutError as OutOfTime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hls_gym.benchmarks import BenchmarkLike, find_benchmark
+from hls_gym.benchmarks.options import make_options
 from hls_gym.pools import Pool, open_pool
 from hls_gym.search.evolution import MAX_LENGTH, Actions, Candidate, Evolution, Fitness
 from hls_gym.search.phrases import PHRASES, STARTS
 from hls_gym.search.shorten import shorten
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import EvaluationError, InputError
-from hls_service.hls.program import DEFAULT_CLOCK_NS, Source
+from hls_service.hls.program import CompiledSource
 from hls_service.hls.results import Cost, Report
+from hls_service.hls.source import Source
 from hls_service.service import Service
 from hls_service.worker import Program
 
@@ -48,6 +50,8 @@ class TuneResult:
     evaluations: int
     interrupted: bool
     warnings: list[str]
+    program: CompiledSource = field(compare=False, repr=False)
+    call_cycles: Sequence[int]  # of each call that a testbench made, once tuned
 
     @property
     def area_ratio(self) -> float:
@@ -61,7 +65,9 @@ def tune(
     evaluations: int | None = None,
     seed: int = 0,
     max_area: float = DEFAULT_MAX_AREA,
-    clock_ns: float = DEFAULT_CLOCK_NS,
+    top: str | None = None,
+    tb_args: str | Iterable[str] | None = None,
+    clock_ns: float | None = None,
     backend: str = DEFAULT_BACKEND,
     jobs: int | None = None,
     ray_address: str | None = None,
@@ -80,11 +86,13 @@ def tune(
     """
     _check_settings(seconds, evaluations, max_area, jobs)
     jobs = min(jobs or len(os.sched_getaffinity(0)), evaluations or _MAX_IN_FLIGHT, _MAX_IN_FLIGHT)
-    source = benchmark if isinstance(benchmark, Source) else find_benchmark(benchmark).source
+    options = make_options(top=top, tb_args=tb_args)
+    source = options.over(benchmark) if isinstance(benchmark, Source) else find_benchmark(benchmark, options).source
     # The service closes first, which ends any evaluation that the threads would wait for.
     with open_pool(jobs, ray_address) as pool, Service() as service:
         service.start(1 if ray_address else jobs)
-        tuner = _Tuner(service, pool, find_backend(backend)(source, clock_ns), max_area, should_stop)
+        program = getattr(benchmark, "compiled", None) or find_backend(backend)(source, clock_ns, service)
+        tuner = _Tuner(service, pool, program, max_area, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
         try:
             starts = [*map(tuple, suggestions), *STARTS]
@@ -98,7 +106,11 @@ def tune(
                 tuner.shorten(time.monotonic() + _GRACE_SECONDS)
         cost, passes = tuner.best
         ir = service.observe(tuner.program, passes, "Ir", is_last=True)
-        return TuneResult(tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, tuner.warnings)
+        calls = service.observe(program, passes, "Report", is_last=True).call_cycles if program.kernel else ()
+    warnings = [*program.warnings, *tuner.warnings]
+    return TuneResult(
+        tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, warnings, program, calls
+    )
 
 
 def _check_settings(seconds: float | None, evaluations: int | None, max_area: float, jobs: int | None) -> None:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 from collections import OrderedDict
+from collections.abc import Iterator
 from typing import Any
 
 from hls_service.errors import CompilerCrash, EvaluationError, InputError
 from hls_service.hls.results import Cost
 from hls_service.process import WorkerKilled, WorkerProcess
-from hls_service.worker import Loadable, Program, Standalone
+from hls_service.worker import Job, Loadable, Program, Result, Standalone
 
 MIN_TIMEOUT_SECONDS = 10.0
 _TIMEOUT_FACTOR = 100  # times what loading and running the unoptimised program took
@@ -80,6 +82,17 @@ class Service:
         finally:
             self._give_back(worker)
         return self._ask(program, request, timeout, retry=False)
+
+    def run(self, job: Job[Result]) -> Result:
+        """Have a worker do something once, however long it takes."""
+        with self._lock:
+            worker = self._take_worker()
+        try:
+            return worker.call(("run", job))
+        except CompilerCrash as crash:
+            raise InputError(f"cannot load the program: {crash}") from None
+        finally:
+            self._give_back(worker)
 
     def _take_worker(self) -> WorkerProcess:
         """A thread gets the one that it had last, if it can, because that one holds the states of its episode."""
@@ -169,6 +182,16 @@ class SharedService(Service):
 
 def _shared() -> SharedService:
     return SHARED
+
+
+@contextlib.contextmanager
+def shared_service() -> Iterator[Service]:
+    """That of the environments, whose worker then has the program loaded when they come to it."""
+    SHARED.join()
+    try:
+        yield SHARED
+    finally:
+        SHARED.leave()
 
 
 SHARED = SharedService()

@@ -14,7 +14,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from hls_service import scratch
 from hls_service.channel import Channel
@@ -24,6 +24,8 @@ MAX_MEMORY_BYTES = 8 << 30
 MAX_FILE_BYTES = 1 << 30
 _MAX_PROGRAMS = 256
 _MAX_FOOTPRINT = 400_000  # over all programs; about 100 MB
+
+Result = TypeVar("Result", covariant=True)
 
 
 class Evaluator(Protocol):
@@ -45,6 +47,12 @@ class Loadable(Protocol):
     key: str
 
     def load(self) -> Evaluator: ...
+
+
+class Job(Protocol[Result]):
+    """Work that needs LLVM, and is done once."""
+
+    def run(self) -> Result: ...
 
 
 class Standalone(ABC):
@@ -80,6 +88,9 @@ class _Programs:
             return None
         self._loaded.move_to_end(key)
         return self._loaded[key].observe(*request)
+
+    def run(self, job: Job[Any]) -> Any:
+        return job.run()
 
     def tidy_up(self) -> None:
         """Between requests: free the programs used longest ago, and prepare the latest."""

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
-from hls_gym.cli.options import benchmark_of, compiler_options, gcc_option, json_option, source_of
+from hls_gym.benchmarks import benchmark_of
+from hls_gym.benchmarks.options import make_options
+from hls_gym.cli.options import compiler_options, gcc_option, json_option, source_of
 from hls_gym.cli.printing import print_table
 from hls_gym.files import write_files
 from hls_service.errors import InputError
@@ -39,7 +41,7 @@ def measure(
 
     if passes is not None and policy is not None:
         raise InputError("give --passes or --policy, not both.")
-    benchmark = benchmark_of(source_of(files, include_dirs, defines))
+    benchmark = benchmark_of(source_of(files, make_options(include_dirs, defines)))
     if output and output.exists() and any(os.path.samefile(output, f) for f in benchmark.source.files if f.exists()):
         raise InputError(f"the order would overwrite {output}.")
     if policy is not None:

@@ -9,7 +9,7 @@ from hls_gym.cli.printing import print_table
 from hls_gym.files import write_files
 from hls_gym.search.results import check_folder
 from hls_service.gcc.toolchain import find_gcc
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 
 @click.command()

@@ -20,7 +20,7 @@ from hls_gym.progress import LOG_SECONDS, status_bar
 from hls_gym.search.results import check_folder, unused_folder
 from hls_service.errors import InputError
 from hls_service.gcc.toolchain import readable_names
-from hls_service.hls.program import Source
+from hls_service.hls.source import Source
 
 _FUNCTIONS_SHOWN = 10
 

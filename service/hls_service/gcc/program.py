@@ -25,7 +25,8 @@ from hls_service.gcc.sources import language_of
 from hls_service.gcc.toolchain import Gcc, find_gcc, first_error
 from hls_service.gcc.unit import plain_unit
 from hls_service.gcc.work import total_work
-from hls_service.hls.program import Source, check_defines, stamps_of
+from hls_service.hls.program import stamps_of
+from hls_service.hls.source import Source, check_defines
 from hls_service.worker import Standalone
 
 BASELINE = "O2"

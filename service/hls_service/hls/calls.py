@@ -28,7 +28,7 @@ _KNOWN = {
     "puts": Role.PUTS,
     "putchar": Role.PUTCHAR,
     "exit": Role.EXIT,
-    **dict.fromkeys(("abort", "__assert_fail", "llvm.trap"), Role.ABORT),
+    **dict.fromkeys(("abort", "__assert_fail", "llvm.trap", "__hls_stream."), Role.ABORT),
     **dict.fromkeys(("llvm.lifetime.", "llvm.invariant.", "llvm.dbg."), Role.MARKER),
 }
 _NAMES = np.array([list(name.encode().ljust(16, b"\0")) for name in _KNOWN], np.uint8)

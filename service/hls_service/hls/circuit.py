@@ -17,6 +17,8 @@ from hls_service.llvm.analysis import function_number, live_values
 from hls_service.llvm.ir import IR
 from hls_service.llvm.module import Module
 
+MAX_SIZE = 2_000_000  # instructions and constants
+
 
 class Circuit(NamedTuple):
     ir: IR
@@ -32,15 +34,17 @@ class Circuit(NamedTuple):
         return Cost(int(self.block_cycles(run).sum()), estimate_area(self.ir, self.live, self.schedule))
 
 
-def build_circuit(module: Module, clock_ns: float, max_size: int) -> Circuit:
+def build_circuit(module: Module, clock_ns: float, max_size: int, entry: str = ENTRY) -> Circuit:
     """Lowers the module in place. The circuit refers to it for names and lines."""
     ir = lower(module, link_library)
     if module.size > max_size:
         raise SizeLimit(f"the program has {module.size:,} instructions and constants; the limit is {max_size:,}.")
     roles = function_roles(ir)
-    top = function_number(ir, module.function(ENTRY))
+    top = function_number(ir, module.function(entry))
     if top < 0:
-        raise Unsynthesisable(f"there is no function {ENTRY}. Add one that calls the kernel and prints its result.")
+        raise Unsynthesisable(
+            f"there is no function {entry}. Add a testbench that calls the kernel, and name that with --top."
+        )
     live = live_values(ir, top)
     if reason := why_not_synthesisable(ir, roles, live):
         raise Unsynthesisable(reason)

@@ -1,47 +1,48 @@
 """Answers questions about the states of one program. This is what a worker runs."""
 
-from collections import OrderedDict
 from typing import Any
 
 from hls_service.errors import EvaluationError, InputError, Miscompile
-from hls_service.hls.circuit import Circuit, build_circuit
+from hls_service.hls.circuit import MAX_SIZE, Circuit, build_circuit
 from hls_service.hls.frontend import whole_program
 from hls_service.hls.inexact_math import hide_inexact_math
-from hls_service.hls.interpreter.assemble import assemble
-from hls_service.hls.interpreter.run import Fault, Run, fingerprint, run
+from hls_service.hls.interpreter.replay import Mismatch
+from hls_service.hls.interpreter.run import Fault, Run
 from hls_service.hls.program import Program
 from hls_service.hls.report import make_report
-from hls_service.hls.results import require_same_behaviour
+from hls_service.hls.runner import Runner
 from hls_service.hls.synthesisable import located
+from hls_service.hls.target import ENTRY
 from hls_service.llvm.module import Module
 from hls_service.llvm.observe import changes_module, observe_module
 from hls_service.llvm.states import Actions, States, check_actions
 from hls_service.llvm.transitions import Transitions
 
-MAX_OPERATIONS = 2_000_000_000
-MAX_SIZE = 2_000_000  # instructions and constants
-_REMEMBERED_RUNS = 128
+_NOT_AS_RECORDED = (
+    "{} than it did in the testbench's run. {}the kernel has undefined behaviour, such as a signed overflow, an "
+    "uninitialised variable or a shift by too much, or it hands out the address of a variable of its own."
+)
 
 
 class Evaluator:
     def __init__(self, program: Program) -> None:
         """Load and run the unoptimised program. Whatever is wrong with it is an `InputError`."""
-        self._bitcode = whole_program(program.units)
+        self._kernel = kernel = program.kernel
+        self._bitcode = kernel.bitcode if kernel else whole_program(program.units, program.is_for_vitis)
         self._clock_ns = program.clock_ns
         self._states: States | None = None
-        self._runs: OrderedDict[bytes, Run] = OrderedDict()
+        self._runner = Runner(kernel and kernel.recording)
         self._transitions = Transitions()
-        self._max_size, self._fuel = MAX_SIZE, MAX_OPERATIONS
-        self._expected: Run | None = None
+        self._max_size, self._is_loaded = MAX_SIZE, False
         try:
             with self.states.take(()) as module:
-                _, self._expected = self._measure(module)
+                self._measure(module)
                 size = self.states.original.size = module.size
         except EvaluationError as error:
             self.release()
             raise InputError(str(error)) from None
         self._max_size = min(MAX_SIZE, 100_000 + 50 * size)
-        self._fuel = 1_000_000 + 20 * self._expected.operations
+        self._is_loaded = True
         self._hide_math_if_o3_changes_it()
 
     def _hide_math_if_o3_changes_it(self) -> None:
@@ -75,7 +76,7 @@ class Evaluator:
         if self._states:
             self._states.close()
         self._states = None
-        self._runs.clear()
+        self._runner.forget()
 
     def observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
         """The Cost or Report of the state after `actions`, any of `llvm/observe.py`, or whether they Parse.
@@ -112,26 +113,16 @@ class Evaluator:
 
     def _evaluate(self, name: str, module: Module) -> Any:
         if name in ("Cost", "Report"):
-            circuit, result = self._measure(module)
+            circuit, result = self._measure(module, by_call=name == "Report")
             return circuit.cost(result) if name == "Cost" else make_report(module.context, circuit, result)
         return observe_module(name, module)
 
-    def _measure(self, module: Module) -> tuple[Circuit, Run]:
-        circuit = build_circuit(module, self._clock_ns, self._max_size)
-        executable = assemble(circuit.ir, circuit.roles, circuit.live, circuit.top)
-        key = fingerprint(executable) + len(circuit.ir.blocks).to_bytes(4, "little")
-        if key not in self._runs:
-            try:
-                result = run(circuit.ir, executable, self._fuel)
-            except Fault as fault:
-                raise Miscompile(located(circuit.ir, fault.instructions, str(fault))) from None
-            self._runs[key] = self._checked(result)
-            if len(self._runs) > _REMEMBERED_RUNS:
-                self._runs.popitem(last=False)
-        self._runs.move_to_end(key)
-        return circuit, self._runs[key]
-
-    def _checked(self, result: Run) -> Run:
-        expected = self._expected or result
-        require_same_behaviour(result[:2], expected[:2])
-        return result._replace(output=expected.output)  # one copy serves all remembered runs
+    def _measure(self, module: Module, by_call: bool = False) -> tuple[Circuit, Run]:
+        circuit = build_circuit(module, self._clock_ns, self._max_size, self._kernel.symbol if self._kernel else ENTRY)
+        try:
+            return circuit, self._runner.run(module, circuit, by_call)
+        except Mismatch as mismatch:
+            causes = "Either LLVM is wrong, or " if self._is_loaded else "Probably "
+            raise Miscompile(_NOT_AS_RECORDED.format(mismatch, causes)) from None
+        except Fault as fault:
+            raise Miscompile(located(circuit.ir, fault.instructions, str(fault))) from None

@@ -1,36 +1,30 @@
 """Joins a program's files into the one module that every episode starts from."""
 
 from hls_service.errors import InputError
+from hls_service.hls.directives import honour
 from hls_service.hls.target import ENTRY, TRIPLE
 from hls_service.llvm import capi
 from hls_service.llvm.clang import Unit
-from hls_service.llvm.module import FUNCTION_INDEX, Context, LlvmError, Module, attribute_kind
+from hls_service.llvm.module import FUNCTION_INDEX, Context, LlvmError, Module, has_attribute, remove_attribute
 
 _LITTLE_ENDIAN = 1
 
 
-def whole_program(units: list[Unit]) -> bytes:
-    """The linked and internalised program, as bitcode. No pass runs."""
+def whole_program(units: list[Unit], is_for_vitis: bool = False) -> bytes:
+    """The linked and internalised program, as bitcode. No pass runs but those that its pragmas ask for."""
     with Context() as context:
-        module, *others = (_parse(context, unit) for unit in units)
-        for unit, other in zip(units[1:], others, strict=True):
-            if other.triple != module.triple:
-                raise InputError(f"{unit.name} is for {other.triple}, but {units[0].name} is for {module.triple}.")
-            try:
-                module.link(other)
-            except LlvmError as error:
-                advice = "Leave out a file that another one includes."
-                raise InputError(f"cannot link {unit.name}: {error} {advice}") from None
-        if capi.GetNamedGlobal(module.ref, b"llvm.global_dtors"):
+        module = link_all([parse(context, unit) for unit in units], [unit.name for unit in units])
+        if module.variable("llvm.global_dtors"):
             raise InputError("a destructor function cannot become hardware. Call it at the end of main.")
         module.internalise({ENTRY})
         for function in module.functions():
-            if not capi.IsDeclaration(function):
-                _set_attributes(context, function)
+            set_attributes(module, function)
+        if is_for_vitis:
+            honour(module)
         return module.bitcode()
 
 
-def _parse(context: Context, unit: Unit) -> Module:
+def parse(context: Context, unit: Unit) -> Module:
     try:
         module = context.parse(unit.ir, unit.name)
         module.set_default_target(TRIPLE)
@@ -42,16 +36,30 @@ def _parse(context: Context, unit: Unit) -> Module:
     return module
 
 
-def _set_attributes(context: Context, function: int) -> None:
+def link_all(modules: list[Module], names: list[str]) -> Module:
+    """Moves the others into the first."""
+    module, *others = modules
+    for name, other in zip(names[1:], others, strict=True):
+        if other.triple != module.triple:
+            raise InputError(f"{name} is for {other.triple}, but {names[0]} is for {module.triple}.")
+        try:
+            module.link(other)
+        except LlvmError as error:
+            raise InputError(f"cannot link {name}: {error} Leave out a file that another one includes.") from None
+    return module
+
+
+def set_attributes(module: Module, function: int) -> None:
+    if capi.IsDeclaration(function):
+        return
     # `clang -O0` leaves both attributes, and they would silently turn the passes off.
-    if capi.GetEnumAttributeAtIndex(function, FUNCTION_INDEX, attribute_kind("optnone")):
+    if has_attribute(function, "optnone"):
         for name in ("optnone", "noinline"):
-            capi.RemoveEnumAttributeAtIndex(function, FUNCTION_INDEX, attribute_kind(name))
+            remove_attribute(function, name)
     # The only way to stop -O3's vectorisers: it ignores the C API's switches.
-    no_vectors = capi.CreateEnumAttribute(context.ref, attribute_kind("noimplicitfloat"), 0)
-    capi.AddAttributeAtIndex(function, FUNCTION_INDEX, no_vectors)
+    module.add_attribute(function, "noimplicitfloat")
     # As in LegUp, passes may not turn code into these calls. In hardware a call is slower than the loop that
     # it replaces, and would double -O3's cycles on some programs. The program's own calls stay intrinsics.
     for key in (b"no-builtin-memcpy", b"no-builtin-memmove", b"no-builtin-memset"):
-        attribute = capi.CreateStringAttribute(context.ref, key, len(key), b"", 0)
+        attribute = capi.CreateStringAttribute(module.context.ref, key, len(key), b"", 0)
         capi.AddAttributeAtIndex(function, FUNCTION_INDEX, attribute)

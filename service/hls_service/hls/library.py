@@ -11,7 +11,7 @@ from hls_service.hls.target import HEADERS, clang_flags
 from hls_service.jit import CACHE
 from hls_service.llvm import capi
 from hls_service.llvm.clang import compile_file
-from hls_service.llvm.module import INTERNAL_LINKAGE, Context, Module, name_of
+from hls_service.llvm.module import Context, Linkage, Module, name_of
 
 _SOURCES = Path(__file__).parent / "runtime"
 _OPTIMISED = ("-O2", "-ffreestanding", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops")
@@ -43,7 +43,7 @@ def _routines(triple: str) -> frozenset[str]:
     def list_names() -> bytes:
         with Context() as context:
             functions = context.parse(_runtime(triple)).functions()
-            public = (ref for ref in functions if capi.GetLinkage(ref) != INTERNAL_LINKAGE)
+            public = (ref for ref in functions if capi.GetLinkage(ref) != Linkage.INTERNAL)
             return " ".join(name_of(ref) for ref in public if not capi.IsDeclaration(ref)).encode()
 
     return frozenset(build_once(_folder(triple) / "names.txt", list_names).decode().split())

@@ -14,7 +14,7 @@ from hls_service.llvm import capi
 from hls_service.llvm.analysis import possible_bits
 from hls_service.llvm.builder import Builder, Value
 from hls_service.llvm.ir import BY_VALUE, IR, Kind, Op
-from hls_service.llvm.module import INTERNAL_LINKAGE, Module, attribute_kind, linked_list, name_of, users
+from hls_service.llvm.module import Module, attribute_kind, name_of, parameters, users
 from hls_service.llvm.walk import walk
 
 _MEMORY_LOOPS = {
@@ -110,9 +110,9 @@ def _replace_memory_intrinsic(builder: Builder, name: str, length_bits: int) -> 
 def _copy_argument(module: Module, argument: int) -> None:
     """A struct that is passed by value is the callee's own copy."""
     function = capi.GetParamParent(argument)
-    index = 1 + list(linked_list(capi.GetFirstParam(function), capi.GetNextParam)).index(argument)
+    index = 1 + parameters(function).index(argument)
     type_ = capi.GetTypeAttributeValue(capi.GetEnumAttributeAtIndex(function, index, attribute_kind("byval")))
-    builder = _at_start(module, function)
+    builder = Builder.at_start(module, function)
     copy = builder.variable(type_)
     capi.ReplaceAllUsesWith(argument, copy.ref)
     size = capi.ABISizeOfType(module.layout, type_)
@@ -142,34 +142,26 @@ def _call_memory_loop(loop: str, target: Value, source: Value, length: Value, mu
     target.builder.call(f"{loop}{size}", None, [target, source, length.resize(target.bits)])
 
 
-def _at_start(module: Module, function: int) -> Builder:
-    return Builder(module, capi.GetFirstInstruction(capi.GetFirstBasicBlock(function)))
-
-
 def _start_up(module: Module) -> None:
     """Do at the start of main what a C library does before it."""
     main = module.function(ENTRY)
-    constructors = capi.GetNamedGlobal(module.ref, b"llvm.global_ctors")
+    constructors = module.variable("llvm.global_ctors")
     if not main or capi.IsDeclaration(main) or not (constructors or capi.GetFirstParam(main)):
         return
-    builder = _at_start(module, main)
+    builder = Builder.at_start(module, main)
     table = capi.GetInitializer(constructors) if constructors else 0
     rows = [builder.operands(row.ref, 2) for row in builder.operands(table, capi.GetNumOperands(table) if table else 0)]
     for _, constructor in sorted(rows, key=lambda row: row[0].constant or 0):
         builder.call(name_of(constructor.ref), None, [])
-    for position, parameter in enumerate(linked_list(capi.GetFirstParam(main), capi.GetNextParam)):
+    for position, parameter in enumerate(parameters(main)):
         # A circuit has no command line: argc is 1, and argv holds only an empty name.
         given = Value(builder, parameter).like(1).ref if position == 0 else _empty_arguments(module, parameter)
         capi.ReplaceAllUsesWith(parameter, given)
 
 
 def _empty_arguments(module: Module, parameter: int) -> int:
-    def variable(contents: int) -> int:
-        ref = capi.AddGlobal(module.ref, capi.TypeOf(contents), b"")
-        capi.SetInitializer(ref, contents)
-        capi.SetLinkage(ref, INTERNAL_LINKAGE)
-        return ref
-
     null = capi.ConstNull(capi.TypeOf(parameter))
-    pointers = np.array([variable(null), null])
-    return variable(capi.ConstStructInContext(module.context.ref, pointers.ctypes.data, len(pointers), False))
+    pointers = np.array([module.add_variable(null), null])
+    return module.add_variable(
+        capi.ConstStructInContext(module.context.ref, pointers.ctypes.data, len(pointers), False)
+    )

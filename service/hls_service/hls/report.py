@@ -33,7 +33,9 @@ def make_report(context: Context, circuit: Circuit, run: Run) -> Report:
         functions.append(FunctionProfile(symbol, readable(symbol), executions[first], total, _nested(loops), blocks))
     functions.sort(key=lambda function: -function.cycles)
     warnings = [located(ir, run.warning[1], run.warning[0])] if run.warning else []
-    return Report(circuit.cost(run), run.output.decode(errors="replace"), run.exit_code, functions, warnings)
+    return Report(
+        circuit.cost(run), run.output.decode(errors="replace"), run.exit_code, functions, warnings, run.call_cycles
+    )
 
 
 def _nested(loops: list[tuple[Loop, LoopProfile]]) -> list[LoopProfile]:

@@ -1,5 +1,6 @@
 """What an HLS back end answers. Clients import this, so it imports nothing heavy."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hls_service.errors import InputError, Miscompile
@@ -64,6 +65,7 @@ class Report(NamedTuple):
     exit_code: int
     functions: list[FunctionProfile]  # the costliest first
     warnings: list[str]
+    call_cycles: Sequence[int] = ()  # of each call that a testbench made
 
     def blocks(self) -> dict[str, dict[str, dict[str, int]]]:
         """As {function: {block: {states, count}}}."""

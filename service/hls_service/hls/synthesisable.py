@@ -70,6 +70,8 @@ def _explain_undefined(name: str) -> str:
         return f"{name} cannot become hardware. Use an array of fixed size."
     if name in _FILES:
         return f"{name} cannot become hardware. Keep the data in arrays, and print with printf, puts or putchar."
+    if name.startswith(("std::", "__cxa_throw", "__cxa_allocate")):
+        return f"{name} cannot become hardware. Keep the C++ library in the testbench, or under #ifndef __SYNTHESIS__."
     if name in ("__cxa_atexit", "__dso_handle", "atexit"):
         return "code that runs at exit, such as a global's destructor, cannot become hardware. Remove it."
     if name.startswith("llvm.stacksave"):

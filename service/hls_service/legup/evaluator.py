@@ -4,8 +4,7 @@ from typing import Any
 
 from hls_service.errors import EvaluationError, InputError
 from hls_service.hls.area import estimate_area
-from hls_service.hls.circuit import build_circuit
-from hls_service.hls.evaluator import MAX_SIZE
+from hls_service.hls.circuit import MAX_SIZE, build_circuit
 from hls_service.hls.results import Area, Cost, Report, require_same_behaviour
 from hls_service.legup.flow import Flow
 from hls_service.legup.program import LegUpProgram

@@ -6,16 +6,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hls_service.errors import InputError
-from hls_service.hls.program import CompiledSource, Source
+from hls_service.hls.program import CompiledSource
+from hls_service.hls.source import Source
 from hls_service.legup.installation import find_installation
 from hls_service.llvm.clang import Unit, compile_with
+from hls_service.service import Service
 
 if TYPE_CHECKING:
     from hls_service.legup.evaluator import LegUpEvaluator
 
 
 class LegUpProgram(CompiledSource):
-    def _compile(self, source: Source) -> list[Unit]:
+    def _compile(self, source: Source, service: Service | None) -> list[Unit]:
+        if source.has_testbench:
+            raise InputError(
+                "LegUp counts the cycles of a whole program. Use the built-in back end for a top function."
+            )
         self.legup = find_installation()
         for file in source.files:
             if file.suffix != ".c":

@@ -19,6 +19,10 @@ class Builder:
         self.before = before
         capi.PositionBuilderBefore(self.ref, before)
 
+    @classmethod
+    def at_start(cls, module: Module, function: int) -> Builder:
+        return cls(module, capi.GetFirstInstruction(capi.GetFirstBasicBlock(function)))
+
     def integer_type(self, bits: int) -> int:
         return capi.IntTypeInContext(self.module.context.ref, bits)
 

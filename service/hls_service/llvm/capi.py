@@ -25,7 +25,7 @@ except OSError as error:
 _SIGNATURES = {
     ":p": "ContextCreate CreatePassBuilderOptions",
     "p:v": """ContextDispose DisposeModule DisposeMessage DisposeErrorMessage DisposeMemoryBuffer
-        DisposeBuilder InstructionEraseFromParent DisposeTargetData""",
+        DisposeBuilder InstructionEraseFromParent DisposeTargetData DeleteFunction DeleteGlobal""",
     "p:p": """CloneModule PrintModuleToString WriteBitcodeToMemoryBuffer GetBufferStart GetBufferSize
         GetErrorMessage GetDiagInfoDescription GetTarget GetDataLayoutStr GetModuleDataLayout
         CreateTargetDataLayout CreateBuilderInContext
@@ -35,30 +35,33 @@ _SIGNATURES = {
         TypeOf GlobalGetValueType GetAllocatedType GetGEPSourceElementType GetElementType
         GetEnumAttributeValue GetTypeAttributeValue ConstIntGetZExtValue ConstNull GetPoison GetIndices
         IsAExtractValueInst IsAConstantInt IsAMemIntrinsic VoidTypeInContext
-        ValueAsMetadata DILocationGetScope DIScopeGetFile""",
+        ValueAsMetadata DILocationGetScope DIScopeGetFile GetSubprogram GetInstructionParent GetBasicBlockParent
+        GetCalledValue IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
         GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetVectorSize IsDeclaration
-        IsGlobalConstant IsConstant GetIntrinsicID
+        IsGlobalConstant IsConstant GetIntrinsicID HasPersonalityFn IsThreadLocal GetAlignment
         GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
         GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage""",
     "pi:p": """GetOperand GetOperandUse GetSuccessor GetIncomingBlock StructGetTypeAtIndex GetParam
-        IntTypeInContext GetMetadata GetSwitchCaseValue""",
-    "pi:v": "SetLinkage ContextSetDiscardValueNames",
-    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues",
+        IntTypeInContext GetMetadata GetSwitchCaseValue PointerTypeInContext""",
+    "pi:v": "SetLinkage ContextSetDiscardValueNames SetAlignment SetGlobalConstant SetUnnamedAddress",
+    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues MetadataAsValue",
     "pp:i": "LinkModules2 ABIAlignmentOfType",
-    "pp:v": "ReplaceAllUsesWith PositionBuilderBefore SetComdat SetInitializer SetModuleDataLayout",
+    "pp:v": """ReplaceAllUsesWith PositionBuilderBefore SetComdat SetInitializer SetModuleDataLayout SetPersonalityFn
+        MetadataReplaceAllUsesWith""",
     "pii:p": "GetEnumAttributeAtIndex GetCallSiteEnumAttribute",
     "pii:v": "RemoveEnumAttributeAtIndex",
     "pip:p": "CreateEnumAttribute",
-    "pip:v": "SetOperand AddAttributeAtIndex",
+    "pip:v": "SetOperand AddAttributeAtIndex SetMetadata",
+    "ppp:p": "BuildStore",
     "ppi:p": "OffsetOfElement ConstInt",
-    "ps:p": """GetNamedFunction GetNamedGlobal GetValueName2 GetDebugLocFilename DIFileGetFilename""",
-    "ps:v": "SetTarget GetMDNodeOperands",
+    "ps:p": """GetNamedFunction GetNamedGlobal GetValueName2 GetDebugLocFilename DIFileGetFilename GetMDString""",
+    "ps:v": "SetTarget SetDataLayout GetMDNodeOperands",
     "sp:i": "GetEnumAttributeKindForName",
     "pis:i": "VerifyModule",
     "psi:i": "GetMDKindIDInContext",
     "pis:p": "ConstIntOfArbitraryPrecision",
-    "psp:p": "AddFunction",
+    "psp:p": "AddFunction MDNodeInContext2 MDStringInContext2 TemporaryMDNode",
     "psp:v": "SetValueName2 ContextSetDiagnosticHandler",
     "pps:p": "BuildAlloca BuildFreeze AddGlobal",
     "iss:v": "ParseCommandLineOptions",

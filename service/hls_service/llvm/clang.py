@@ -46,24 +46,37 @@ def is_ir(path: Path) -> bool:
     return path.suffix.lower() in (".ll", ".bc")
 
 
-def compile_file(path: Path, flags: Sequence[str]) -> Unit:
-    """Compile a C or C++ file. A file of IR is taken as it is."""
-    _check_file(path)
+def _language(path: Path) -> tuple[str, ...] | None:
+    return _LANGUAGES.get(path.suffix) or _LANGUAGES.get(path.suffix.lower())
+
+
+def is_source(path: Path) -> bool:
+    return _language(path) is not None
+
+
+def is_cpp(path: Path) -> bool:
+    return _language(path) is _CPP
+
+
+def compile_file(path: Path, flags: Sequence[str], text: bytes | None = None, is_preprocessed: bool = True) -> Unit:
+    """Compile a C or C++ file, or some `text` in its place. A file of IR is taken as it is."""
+    check_file(path)
     if is_ir(path):
         return Unit(path.name, path.read_bytes().removeprefix(codecs.BOM_UTF8), (path.absolute(),))
-    language = _LANGUAGES.get(path.suffix) or _LANGUAGES.get(path.suffix.lower())
-    if language is None:
+    if (language := _language(path)) is None:
         raise InputError(f"{path}: not a C, C++ or LLVM IR file. Its name must end in .c, .cpp, .ll or .bc.")
-    return compile_with(find_toolchain().clang, path, ["--no-default-config", *language, *flags])
+    if text is not None and is_preprocessed:
+        language = (*language, "-x", "c++-cpp-output" if is_cpp(path) else "cpp-output")
+    return compile_with(find_toolchain().clang, path, ["--no-default-config", *language, *flags], text)
 
 
-def compile_with(clang: Path, path: Path, flags: Sequence[str]) -> Unit:
+def compile_with(clang: Path, path: Path, flags: Sequence[str], text: bytes | None = None) -> Unit:
     """For a clang of any version."""
-    _check_file(path)
+    check_file(path)
     # clang would read a leading dash as an option, and a leading @ as a file of options.
     argument = f"./{path}" if str(path).startswith(("-", "@")) else str(path)
     options = ["-c", "-emit-llvm", "-w", "-H", "-o", "-", "-fno-crash-diagnostics"]
-    done = _run_clang(clang, [*options, *flags, argument], path)
+    done = run_clang(clang, [*options, *flags, argument if text is None else "-"], path, text)
     messages = os.fsdecode(done.stderr)
     if done.returncode:
         raise InputError(f"{path} does not compile:\n{_INCLUDED.sub('', messages).rstrip()}")
@@ -71,7 +84,7 @@ def compile_with(clang: Path, path: Path, flags: Sequence[str]) -> Unit:
     return Unit(path.name, done.stdout, tuple(file.absolute() for file in inputs))
 
 
-def _check_file(path: Path) -> None:
+def check_file(path: Path) -> None:
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder. Name the source files in it.")
     if not os.path.isfile(path):
@@ -82,10 +95,14 @@ def _check_file(path: Path) -> None:
         raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
 
 
-def _run_clang(clang: Path, arguments: list[str], path: Path) -> subprocess.CompletedProcess[bytes]:
+def run_clang(
+    clang: Path, arguments: list[str], path: Path, text: bytes | None = None, temporary: Path | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """`path` is for messages, and `temporary` the folder for files between its steps."""
+    settings = {**os.environ, "TMPDIR": str(temporary), "LC_ALL": "C"} if temporary else None
     try:
         return subprocess.run(
-            [clang, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS
+            [clang, *arguments], input=text or b"", capture_output=True, timeout=TIMEOUT_SECONDS, env=settings
         )
     except subprocess.TimeoutExpired:
         raise InputError(f"{path}: clang did not finish within {TIMEOUT_SECONDS} seconds.") from None

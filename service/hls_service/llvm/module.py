@@ -6,6 +6,7 @@ import ctypes
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
+from enum import IntEnum
 from functools import cache
 from typing import Any
 
@@ -13,14 +14,23 @@ from hls_service.errors import InputError
 from hls_service.llvm import capi
 
 FUNCTION_INDEX = -1  # where attributes of a function itself are, as opposed to its parameters'
-INTERNAL_LINKAGE = 8
-PRIVATE_LINKAGE = 9
 
 _ARCHITECTURES = ("X86", "AArch64", "ARM", "RISCV")
 _DiagnosticHandler = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
 _NUMBER = re.compile(r"\.\d+\b")
 _OUTLINED_NAME = re.compile(r'ame: "[\w.]+\.extracted"')
 _PASS_OPTIONS = capi.CreatePassBuilderOptions()
+
+
+class Linkage(IntEnum):
+    """`LLVMLinkage`."""
+
+    EXTERNAL = 0
+    ONCE = 3  # of an inline function or variable
+    WEAK = 5
+    INTERNAL = 8
+    PRIVATE = 9
+    COMMON = 14
 
 
 class LlvmError(InputError):
@@ -93,6 +103,25 @@ class Module:
     def function(self, name: str) -> int:
         return capi.GetNamedFunction(self.ref, name.encode())
 
+    def variable(self, name: str) -> int:
+        return capi.GetNamedGlobal(self.ref, name.encode())
+
+    def add_variable(self, contents: int) -> int:
+        """An internal one, with no name."""
+        ref = capi.AddGlobal(self.ref, capi.TypeOf(contents), b"")
+        capi.SetInitializer(ref, contents)
+        capi.SetLinkage(ref, Linkage.INTERNAL)
+        return ref
+
+    def add_attribute(self, function: int, name: str) -> None:
+        attribute = capi.CreateEnumAttribute(self.context.ref, attribute_kind(name), 0)
+        capi.AddAttributeAtIndex(function, FUNCTION_INDEX, attribute)
+
+    @staticmethod
+    def set_linkage(ref: int, linkage: Linkage) -> None:
+        capi.SetLinkage(ref, linkage)
+        capi.SetComdat(ref, 0)
+
     def set_default_target(self, triple: str) -> None:
         """Fill in the triple and the data layout, where the IR names none."""
         if not self.triple:
@@ -108,10 +137,9 @@ class Module:
         for ref in (*self.functions(), *self.variables()):
             name = name_of(ref)
             if not (capi.IsDeclaration(ref) or name in public or name.startswith("llvm.")):
-                capi.SetLinkage(ref, INTERNAL_LINKAGE)
-                capi.SetComdat(ref, 0)
+                self.set_linkage(ref, Linkage.INTERNAL)
         for alias in linked_list(capi.GetFirstGlobalAlias(self.ref), capi.GetNextGlobalAlias):
-            capi.SetLinkage(alias, INTERNAL_LINKAGE)
+            capi.SetLinkage(alias, Linkage.INTERNAL)
 
     def link(self, other: Module) -> None:
         """Move another module into this one."""
@@ -137,7 +165,7 @@ class Module:
     def renumber_symbols(self) -> None:
         """Number local symbols afresh. LLVM's numbers come from a counter that a clone does not inherit."""
         symbols = (*self.functions(), *self.variables())
-        local = [ref for ref in symbols if capi.GetLinkage(ref) in (INTERNAL_LINKAGE, PRIVATE_LINKAGE)]
+        local = [ref for ref in symbols if capi.GetLinkage(ref) in (Linkage.INTERNAL, Linkage.PRIVATE)]
         stems = {ref: _NUMBER.sub("", name_of(ref)) for ref in local}
         for ref in local:
             rename(ref, "")
@@ -175,6 +203,24 @@ def linked_list(first: int, following: Any) -> Iterator[int]:
 
 def users(ref: int) -> list[int]:
     return [capi.GetUser(use) for use in linked_list(capi.GetFirstUse(ref), capi.GetNextUse)]
+
+
+def parameters(function: int) -> list[int]:
+    return list(linked_list(capi.GetFirstParam(function), capi.GetNextParam))
+
+
+def instructions(function: int, opcode: int) -> list[int]:
+    blocks = linked_list(capi.GetFirstBasicBlock(function), capi.GetNextBasicBlock)
+    refs = (ref for block in blocks for ref in linked_list(capi.GetFirstInstruction(block), capi.GetNextInstruction))
+    return [ref for ref in refs if capi.GetInstructionOpcode(ref) == opcode]
+
+
+def has_attribute(function: int, name: str) -> bool:
+    return bool(capi.GetEnumAttributeAtIndex(function, FUNCTION_INDEX, attribute_kind(name)))
+
+
+def remove_attribute(function: int, name: str) -> None:
+    capi.RemoveEnumAttributeAtIndex(function, FUNCTION_INDEX, attribute_kind(name))
 
 
 def read_string(getter: Any, ref: int) -> str:

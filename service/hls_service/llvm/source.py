@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+from fnmatch import fnmatchcase
 
 from hls_service.llvm import capi
 from hls_service.llvm.ir import IR, Kind
@@ -65,4 +66,24 @@ def readable(symbol: str) -> str:
         return symbol
     name = ctypes.string_at(text).decode(errors="replace")
     capi.DisposeMessage(text)  # which is free()
-    return re.sub(r"\([^()]*\)( const)?$", "", name)
+    name = re.sub(r"\)(?: const| volatile| &&?)+$", ")", name)
+    depth = 0
+    for at in reversed(range(len(name) if name.endswith(")") else 0)):
+        if not (depth := depth + (name[at] == ")") - (name[at] == "(")):
+            return name[:at]
+    return name
+
+
+def source_name(symbol: str) -> str:
+    """`readable`, without a template's arguments and result."""
+    name = readable(symbol).replace("(anonymous namespace)::", "")
+    while (shorter := re.sub(r"<[^<>]*>|\[abi:\w+\]", "", name)) != name:
+        name = shorter
+    return name.rpartition(" ")[2]
+
+
+def is_named(symbol: str, pattern: str) -> bool:
+    """By its symbol or its name, in which `*` and `?` are wild. Namespaces may be left out, unless `::` leads."""
+    name = f"::{source_name(symbol)}"
+    patterns = [pattern] if pattern.startswith("::") else [f"::{pattern}", f"*::{pattern}"]
+    return pattern.removeprefix("::") in (symbol, readable(symbol)) or any(fnmatchcase(name, it) for it in patterns)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hls_service.errors import InputError
-from hls_service.projects.files import Place, is_header, is_source, locate, matches, read_text
+from hls_service.llvm.clang import is_source
+from hls_service.projects.files import Place, is_header, locate, matches, read_text
 from hls_service.projects.flags import Flags, compile_flags
 from hls_service.projects.limits import CHARACTERS_A_STEP, Budget
 from hls_service.projects.project import Directive, Project, ProjectFile

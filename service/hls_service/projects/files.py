@@ -10,7 +10,6 @@ from typing import NamedTuple
 from hls_service.errors import InputError
 from hls_service.projects.limits import MAX_FILE_BYTES, Budget
 
-_SOURCES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", ".tcc")
 _LONGEST_PATH = 4096
 
@@ -21,10 +20,6 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
-
-
-def is_source(path: Path) -> bool:
-    return path.suffix.lower() in _SOURCES
 
 
 def is_header(path: Path) -> bool:

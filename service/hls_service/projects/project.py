@@ -23,6 +23,9 @@ class Directive:
     label: str = ""
     options: tuple[tuple[str, str], ...] = ()  # names in lower case; a bare switch has the value ""
 
+    def has(self, switch: str) -> bool:
+        return switch in dict(self.options)
+
 
 @dataclass(frozen=True)
 class Project:

@@ -35,30 +35,29 @@ class _Assembly(NamedTuple):
     cursor: Array
 
 
-def assemble(ir: IR, roles: Array, live: Array, function: int) -> Executable:
-    """An executable that initialises memory, then calls one function."""
+def assemble(ir: IR, roles: Array, live: Array, function: int, pauses: bool = False) -> Executable:
+    """An executable that initialises memory, then calls one function. If it `pauses`, it halts between the two."""
     sharing = find_sharing(ir, roles)
     layout = lay_out(ir, live, sharing)
-    room = 2 * (len(ir.values) + len(ir.operands)) + 2
+    room = 2 * (len(ir.values) + len(ir.operands)) + 3
     code, origins = np.empty(room, INSTRUCTION), np.empty(room, np.int64)
     assembly = _Assembly(ir, sharing, layout.homes, code, origins, np.zeros(1, _CURSOR))
-    length = _assemble(assembly, roles, live, function, len(layout.registers) - 1, np.empty(len(ir.blocks), np.int64))
-    return Executable(
-        code[:length],
-        layout.registers,
-        layout.objects,
-        layout.pages,
-        origins[:length],
-        layout.memory_bytes,
-        layout.widest,
-    )
+    result = len(layout.registers) - layout.widest
+    labels = np.empty(len(ir.blocks), np.int64)
+    length = _assemble(assembly, roles, live, function, pauses, result, layout.widest, labels)
+    tables = code[:length], layout.registers, layout.objects, layout.pages, origins[:length]
+    return Executable(*tables, layout.memory_bytes, layout.widest, layout.homes, result)
 
 
 @entry
-def _assemble(s: _Assembly, roles: Array, live: Array, function: int, result: int, labels: Array) -> int:
+def _assemble(
+    s: _Assembly, roles: Array, live: Array, function: int, pauses: bool, result: int, widest: int, labels: Array
+) -> int:
     ir, cursor = s.ir, s.cursor[0]
     _initialise(s, live)
-    _emit(s, Code.CALL, result, 0, _LABEL + ir.functions[function].first_block, len(ir.blocks), 1, ADDRESS_MASK)
+    if pauses:
+        _emit(s, Code.HALT, 0, result, 0, 0, 0, 0)
+    _emit(s, Code.CALL, result, 0, _LABEL + ir.functions[function].first_block, len(ir.blocks), widest, -1)
     _emit(s, Code.HALT, 0, result, 0, 0, 0, 0)
     for number, block in enumerate(ir.blocks):
         if live[block.first]:

@@ -83,6 +83,7 @@ class Stop(IntEnum):
     ABORTED = 7
     BAD_FORMAT = 8
     TOO_MUCH_OUTPUT = 9
+    WRONG_RESULT = 10
 
 
 INSTRUCTION = np.dtype([*((name, np.uint32) for name in ("code", "to", "a", "b", "c", "d")), ("k", np.uint64)])
@@ -103,3 +104,5 @@ class Executable(NamedTuple):
     origins: Array  # the IR value behind each instruction
     memory_bytes: int
     widest: int  # in registers
+    homes: Array  # each value's first register
+    result: int  # and that of what the function returns

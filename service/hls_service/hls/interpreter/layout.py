@@ -76,7 +76,7 @@ def _assign_registers(ir: IR, live: Array, sharing: Array, homes: Array) -> tupl
                 break
             host = sharing[host].host
         homes[index] = homes[host]
-    return taken + 1, objects, pages, size, widest
+    return taken + widest, objects, pages, size, widest
 
 
 @entry

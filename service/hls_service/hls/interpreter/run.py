@@ -1,6 +1,7 @@
 """Runs an executable on a fresh machine, and says how that went."""
 
 import hashlib
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,8 +13,11 @@ from hls_service.hls.interpreter.execute import execute
 from hls_service.hls.interpreter.machine import STATUS, TALLY, Machine
 from hls_service.jit import Array
 from hls_service.llvm.ir import IR, Op
+from hls_service.llvm.source import function_name
 
 MAX_OUTPUT_BYTES = 16 << 20
+
+Driver = Callable[[Machine], int]  # takes a fresh machine to its stop
 
 _FILLERS = (0x00, 0xFF, 0x5A)
 _FAULTS = {
@@ -24,6 +28,10 @@ _FAULTS = {
     Stop.BAD_FORMAT: "printf's format does not fit its arguments, or has an unknown conversion.",
     Stop.TOO_MUCH_OUTPUT: f"the output passes the limit of {MAX_OUTPUT_BYTES >> 20} MB. Is this loop endless?",
 }
+_MISUSES = {
+    "__hls_stream.empty": "an empty stream is read. Functions run one after another, so its writer must come first.",
+    "__hls_stream.full": "a stream overflows. Make room with -D HLS_STREAM_DEPTH=N, for a larger power of two.",
+}
 
 
 class Run(NamedTuple):
@@ -32,6 +40,7 @@ class Run(NamedTuple):
     operations: int
     tallies: Array  # for each block
     warning: tuple[str, list[int]] | None = None  # a fault that made no difference
+    call_cycles: Sequence[int] = ()
 
 
 class Fault(Exception):
@@ -54,18 +63,18 @@ def fingerprint(executable: Executable) -> bytes:
     return digest.digest()
 
 
-def run(ir: IR, executable: Executable, fuel: int) -> Run:
+def run(ir: IR, executable: Executable, fuel: int, drive: Driver = execute) -> Run:
     """Run for at most `fuel` IR instructions.
 
     Copying from beyond the end of a constant table is a fault only if the run depends on what was copied.
     Old benchmarks do this, and a circuit does not mind. Any other access outside a variable is a fault.
     """
     try:
-        return _run_once(ir, executable, fuel, np.zeros(len(executable.code), np.bool_), 0)
+        return _run_once(ir, executable, fuel, np.zeros(len(executable.code), np.bool_), 0, drive)
     except _OutOfBounds as fault:
         copies = _copying_loads(ir)[executable.origins]
         try:
-            first, *others = (_run_once(ir, executable, fuel, copies, filler) for filler in _FILLERS)
+            first, *others = (_run_once(ir, executable, fuel, copies, filler, drive) for filler in _FILLERS)
         except Fault:
             raise fault from None
         if any(other[:2] != first[:2] or (other.tallies != first.tallies).any() for other in others):
@@ -81,15 +90,17 @@ def _copying_loads(ir: IR) -> Array:
     return is_stored & (values["op"] == Op.LOAD.value) & (values["uses"] == 1)
 
 
-def _run_once(ir: IR, executable: Executable, fuel: int, tolerated: Array, filler: int) -> Run:
+def _run_once(ir: IR, executable: Executable, fuel: int, tolerated: Array, filler: int, drive: Driver) -> Run:
     machine = _new_machine(ir, executable, tolerated)
     machine.status[0] = (0, 0, fuel, 0, 0, filler)
-    stop = execute(machine)
+    stop = drive(machine)
     pc, depth, left, printed, exit_code, _ = machine.status[0].item()
     in_progress = [pc, *machine.stack[depth - 1 : 0 : -1].tolist()] if depth else []
     if stop != Stop.FINISHED:
         kind = _OutOfBounds if stop == Stop.OUT_OF_BOUNDS else Fault
-        raise kind(_explain(machine, Stop(stop), pc, fuel), executable.origins[in_progress].tolist())
+        origins = executable.origins[in_progress].tolist()
+        misuse = stop == Stop.ABORTED and _MISUSES.get(function_name(ir, ir.values["detail"][origins[0]]))
+        raise kind(misuse or _explain(machine, Stop(stop), pc, fuel), origins)
     for instruction in in_progress:  # `exit` left these blocks unfinished
         machine.tallies["executions"][machine.code["c"][instruction]] += 1
     return Run(machine.output[:printed].tobytes(), exit_code, fuel - left, machine.tallies[:-1])

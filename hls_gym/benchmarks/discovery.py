@@ -58,20 +58,20 @@ def _projects(root: Path, files: Iterable[Path]) -> Iterator[Project]:
 def _with_projects(
     root: Path, found: dict[str, Source], projects: list[Project], options: Options
 ) -> dict[str, Source]:
-    """A project takes the place of the program that has its files, and gets that one's name and other files."""
-    programs = dict(found)
+    """A project takes the place of its testbench's program. If that has all its files, it gets the others too."""
+    mains = {file.path for it in projects for file in it.files if file.path.is_relative_to(it.path.parent)}
+    programs = {name: source for name, source in found.items() if source.files[0] not in mains}
     for project in projects:
         source = replace(Source.of_project(project), include_dirs=options.include_dirs)
         folder = project.path.parent.relative_to(root)
         name = str(folder) if folder.name else project.top or project.path.stem
-        twins = [it for it in found if set(source.files) <= set(found[it].files) and found[it].files[0] in source.files]
-        if twins:
-            twin = found[twins[0]]
-            others = tuple(file for file in twin.files if file not in source.files)
-            source = replace(source, files=source.files + others, include_dirs=twin.include_dirs)
-        replaced = [it for it in twins[:1] or [name] if it in programs and programs[it].files[0] in source.files]
-        if replaced and not programs[replaced[0]].project:
-            del programs[name := replaced[0]]
+        for twin_name, twin in found.items():
+            if twin.files[0] in source.files and set(source.files) <= set(twin.files):
+                others = tuple(file for file in twin.files if file not in source.files)
+                source = replace(source, files=source.files + others, include_dirs=twin.include_dirs)
+                if programs.get(twin_name) is twin:
+                    del programs[twin_name]
+                break
         programs[str(folder / project.path.name) if name in programs else name] = source
     return programs
 

@@ -12,7 +12,7 @@ from hls_service.llvm import capi
 from hls_service.llvm.analysis import function_number
 from hls_service.llvm.ir import IR, Op
 from hls_service.llvm.loops import Loop, find_loops
-from hls_service.llvm.module import Module, has_attribute, instructions, name_of, remove_attribute, users
+from hls_service.llvm.module import Linkage, Module, has_attribute, instructions, name_of, remove_attribute, users
 from hls_service.llvm.source import is_named, line_of
 from hls_service.llvm.walk import walk
 from hls_service.projects.project import Directive
@@ -164,9 +164,13 @@ def _is_operator(function: int) -> bool:
 
 def _run_where(module: Module, pipeline: str, is_wanted: Callable[[int], bool]) -> None:
     """Passes skip a function that is `optnone`, and inline into it only what must be inlined."""
-    for function in module.functions():
-        if not capi.IsDeclaration(function) and not is_wanted(function):
+    linkages = {ref: capi.GetLinkage(ref) for ref in module.functions() if not capi.IsDeclaration(ref)}
+    for function in linkages:
+        # The unroller would leave a loop alone that has the only call of an internal function.
+        capi.SetLinkage(function, Linkage.EXTERNAL)
+        if not is_wanted(function):
             module.add_attribute(function, "optnone")
     module.run(pipeline)
-    for function in module.functions():
+    for function, linkage in linkages.items():
+        capi.SetLinkage(function, linkage)
         remove_attribute(function, "optnone")

@@ -25,7 +25,7 @@ except OSError as error:
 _SIGNATURES = {
     ":p": "ContextCreate CreatePassBuilderOptions",
     "p:v": """ContextDispose DisposeModule DisposeMessage DisposeErrorMessage DisposeMemoryBuffer
-        DisposeBuilder InstructionEraseFromParent DisposeTargetData DeleteFunction DeleteGlobal""",
+        DisposeBuilder InstructionEraseFromParent DisposeTargetData DeleteFunction DeleteGlobal DeleteBasicBlock""",
     "p:p": """CloneModule PrintModuleToString WriteBitcodeToMemoryBuffer GetBufferStart GetBufferSize
         GetErrorMessage GetDiagInfoDescription GetTarget GetDataLayoutStr GetModuleDataLayout
         CreateTargetDataLayout CreateBuilderInContext
@@ -36,7 +36,8 @@ _SIGNATURES = {
         GetEnumAttributeValue GetTypeAttributeValue ConstIntGetZExtValue ConstNull GetPoison GetIndices
         IsAExtractValueInst IsAConstantInt IsAMemIntrinsic VoidTypeInContext
         ValueAsMetadata DILocationGetScope DIScopeGetFile GetSubprogram GetInstructionParent GetBasicBlockParent
-        GetCalledValue IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
+        GetBasicBlockTerminator GetCalledValue
+        IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
         GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetVectorSize IsDeclaration
         IsGlobalConstant IsConstant GetIntrinsicID HasPersonalityFn IsThreadLocal GetAlignment

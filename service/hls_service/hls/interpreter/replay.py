@@ -31,7 +31,7 @@ class Mismatch(Fault):
 class _Calls(NamedTuple):
     records: Array
     care: Array  # the bits of each record that are compared
-    found: Array  # if it is not empty, nothing is compared, and it takes how each record differs
+    found: Array  # if it is not empty, it takes how each result differs, and that is no error
     numbers: Array  # of the recording's objects in the machine
     ports: Array
     expected: Array
@@ -88,9 +88,11 @@ class Replay:
 
     def _run(self, care: Array, fuel: int, states: Array, found: Array, local: Array, filler: int) -> Run:
         cycles = np.zeros(self._recording.calls if len(states) else 0, np.int64)
-        place = np.zeros(1, _PLACE)
+        places = []  # a run that reads outside a constant is tried again
 
         def make_calls(machine: Machine) -> int:
+            places.append(place := np.zeros(1, _PLACE))
+            cycles.fill(0)
             image = np.zeros(len(machine.memory), np.uint8)
             parts = (self._numbers, self._ports, image, local, filler, states, cycles, place)
             stop = _make_calls(machine, _Calls(self._recording.records, care, found, *parts))
@@ -103,7 +105,7 @@ class Replay:
         except Mismatch:
             raise
         except Fault as fault:
-            raise Fault(f"in call {place['call'][0]:,}, {fault}", fault.instructions) from None
+            raise Fault(f"in call {places[0]['call'][0]:,}, {fault}", fault.instructions) from None
         # What the kernel returns has been checked, and may be an address.
         return result._replace(exit_code=0, call_cycles=np.diff(cycles, prepend=0).tolist())
 
@@ -184,7 +186,7 @@ def _make_calls(m: Machine, calls: _Calls) -> int:
             calls.cycles[place.call - 1] += calls.states[block] * tally.executions + tally.calls
         first = at + 1
     place.record = len(calls.records)
-    return stop if len(calls.found) or _is_as_expected(m, calls) else Stop.WRONG_RESULT.value
+    return stop if _is_as_expected(m, calls) else Stop.WRONG_RESULT.value
 
 
 @jit
@@ -201,7 +203,7 @@ def _prepare(m: Machine, calls: _Calls, first: int, last: int) -> bool:
             m.registers[port.register] = locate(m.pages, value) if port.is_pointer else value
         elif record.object:
             offset, bits = _offset(m, calls, record), _BITS_OF_BYTES[record.bytes]
-            if not len(calls.found) and (_read(m.memory, offset) ^ _read(calls.expected, offset)) & bits:
+            if (_read(m.memory, offset) ^ _read(calls.expected, offset)) & bits:
                 calls.place[0].record = len(calls.records)
                 return False
             if record.kind == Event.INPUT:

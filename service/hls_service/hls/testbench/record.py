@@ -1,6 +1,8 @@
 """The worker's side: from a project's files to its kernel and the recorded calls."""
 
 import contextlib
+import ctypes
+import re
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -47,7 +49,7 @@ def record(job: Job) -> Kernel:
         recording = read_log(outcome.log, halves.shared)
         warnings = [f"{source.origin.name} does not list {it.simulated.name}, but needs it." for it in added]
         warnings += _add_stream_memory(halves.kernel, recording)
-        _narrow_addresses(halves.kernel)
+        _prefer_32_bits(halves.kernel)
         top = readable(halves.top)
         if outcome.failure:
             raise InputError(_explain_failure(halves, recording, outcome))
@@ -105,17 +107,10 @@ def _add_stream_memory(module: Module, recording: Recording) -> list[str]:
     return [text] if item_bytes else []
 
 
-def _narrow_addresses(module: Module) -> None:
-    import ctypes
-    import os
-
-    mode = os.environ.get("DL", "0")
-    text = ctypes.string_at(capi.GetDataLayoutStr(module.ref)).decode()
-    if mode in "12":
-        text = text.replace("n8:16:32:64", "n8:16:32")
-    if mode == "2":
-        text = text.replace("-m:e", "-m:e-p:64:64:64:32")
-    capi.SetDataLayout(module.ref, text.encode())
+def _prefer_32_bits(module: Module) -> None:
+    """Or passes would widen every loop counter to suit the host, at 7% more logic and no fewer cycles."""
+    layout = ctypes.string_at(capi.GetDataLayoutStr(module.ref))
+    capi.SetDataLayout(module.ref, re.sub(rb"-n[\d:]+", b"-n8:16:32", layout))
 
 
 def _check_synthesisable(halves: Halves) -> None:

@@ -240,6 +240,11 @@ static void on_crash(int number) {
   raise(number);
 }
 
+__attribute__((destructor)) static void finish(void) {
+  if (depth)
+    flush();
+}
+
 __attribute__((constructor(101))) static void start(void) {
   log_file = open(getenv(LOG_SETTING), O_WRONLY | O_APPEND | O_CLOEXEC);
   setvbuf(stdout, NULL, _IOLBF, 0); /* so that it keeps in step with stderr and with other commands */

@@ -3,7 +3,7 @@
 import re
 
 from hls_service.llvm import capi
-from hls_service.llvm.module import Module, name_of, users
+from hls_service.llvm.module import Module, linked_list, name_of, users
 from hls_service.llvm.source import readable
 
 _C_OUTPUT = {"fprintf", "fputs", "fputc", "putc", "fwrite", "fflush"}
@@ -11,10 +11,10 @@ _CPP_OUTPUT = re.compile(r"operator<<|\b(flush|endl)\b")
 
 
 def remove_host_code(module: Module) -> None:
-    if any(map(capi.HasPersonalityFn, module.functions())):
-        module.run("function(lower-invoke,unreachableblockelim)")
+    module.run("function(lower-invoke)")
     for function in module.functions():
-        capi.SetPersonalityFn(function, 0)
+        if capi.HasPersonalityFn(function):
+            _remove_handlers(function)
         module.add_attribute(function, "nounwind")
     for call in users(register) if (register := module.function("__cxa_atexit")) else ():
         _erase(call, capi.ConstNull(capi.TypeOf(call)))
@@ -29,6 +29,25 @@ def remove_host_code(module: Module) -> None:
         while calls := {user for user in users(stream) if _CPP_OUTPUT.search(readable(_callee(user)))}:
             for call in calls:
                 _erase(call, stream)
+
+
+def _remove_handlers(function: int) -> None:
+    """Nothing leads to them any more. LLVM's passes that would remove them also optimise."""
+    reached, pending = set(), [capi.GetFirstBasicBlock(function)]
+    while pending:
+        if (block := pending.pop()) not in reached:
+            reached.add(block)
+            end = capi.GetBasicBlockTerminator(block)
+            pending += (capi.GetSuccessor(end, way) for way in range(capi.GetNumSuccessors(end)))
+    dead = [it for it in linked_list(capi.GetFirstBasicBlock(function), capi.GetNextBasicBlock) if it not in reached]
+    for block in dead:
+        while instruction := capi.GetFirstInstruction(block):
+            if users(instruction):
+                capi.ReplaceAllUsesWith(instruction, capi.GetPoison(capi.TypeOf(instruction)))
+            capi.InstructionEraseFromParent(instruction)
+    for block in dead:
+        capi.DeleteBasicBlock(block)
+    capi.SetPersonalityFn(function, 0)
 
 
 def _callee(user: int) -> str:

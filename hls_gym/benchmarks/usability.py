@@ -39,8 +39,14 @@ def _problem(service: Service, source: Source) -> str | None:
         service.observe(Program(source, service=service), (), "Parse")
     except InputError as error:
         first = _CLANG_ERROR.search(str(error))
-        return ": ".join(first.groups()) if first else str(error).partition("\n")[0]
+        return ": ".join(first.groups()) if first else ": ".join(line.strip(" :") for line in _first_and_last(str(error)))
     return None
+
+
+def _first_and_last(text: str) -> list[str]:
+    """A testbench gives its verdict at the end."""
+    first, *others = text.splitlines()
+    return [first, *others[-1:]] if first.endswith("printed:") else [first]
 
 
 @cache

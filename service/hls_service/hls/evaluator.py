@@ -18,6 +18,8 @@ from hls_service.llvm.observe import changes_module, observe_module
 from hls_service.llvm.states import Actions, States, check_actions
 from hls_service.llvm.transitions import Transitions
 
+_WITH_NAMES = ("Report", "Profile", "Verilog")
+_OF_THE_CIRCUIT = ("Cost", *_WITH_NAMES)
 _NOT_AS_RECORDED = (
     "{} than it did in the testbench's run. {}the kernel has undefined behaviour, such as a signed overflow, an "
     "uninitialised variable or a shift by too much, or it hands out the address of a variable of its own."
@@ -79,7 +81,7 @@ class Evaluator:
         self._runner.forget()
 
     def observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
-        """The Cost or Report of the state after `actions`, any of `llvm/observe.py`, or whether they Parse.
+        """The Cost, Report, Profile or Verilog of the state after `actions`, any of `llvm/observe.py`, or whether they Parse.
 
         Unless `is_last`, more actions will follow. For `checkpoint`, see `States.take`.
         """
@@ -99,9 +101,9 @@ class Evaluator:
 
     def _observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
         states = self.states
-        module = states.take_named() if name == "Report" and not actions else states.take(actions, checkpoint)
+        module = states.take_named() if name in _WITH_NAMES and not actions else states.take(actions, checkpoint)
         try:
-            if not changes_module(name) or (name in ("Cost", "Report") and (is_last or not actions)):
+            if not changes_module(name) or (name in _OF_THE_CIRCUIT and (is_last or not actions)):
                 return self._evaluate(name, module)
             with states.copy(module) as copy:  # later passes must not see what lowering does
                 return self._evaluate(name, copy)
@@ -112,10 +114,20 @@ class Evaluator:
                 states.keep(actions, module)
 
     def _evaluate(self, name: str, module: Module) -> Any:
-        if name in ("Cost", "Report"):
-            circuit, result = self._measure(module, by_call=name == "Report")
-            return circuit.cost(result) if name == "Cost" else make_report(module.context, circuit, result)
-        return observe_module(name, module)
+        if name not in _OF_THE_CIRCUIT:
+            return observe_module(name, module)
+        circuit, result = self._measure(module, by_call=name in _WITH_NAMES)
+        if name == "Cost":
+            return circuit.cost(result)
+        if name == "Profile":
+            from hls_service.hls.profile import make_profile
+
+            return make_profile(module.context, circuit, result)
+        if name == "Verilog":
+            from hls_service.hls.verilog.design import make_design
+
+            return make_design(module, circuit, result, self._runner.recorded)
+        return make_report(module.context, circuit, result)
 
     def _measure(self, module: Module, by_call: bool = False) -> tuple[Circuit, Run]:
         circuit = build_circuit(module, self._clock_ns, self._max_size, self._kernel.symbol if self._kernel else ENTRY)

@@ -44,6 +44,11 @@ class Runner:
         self._runs.move_to_end(key)
         return self._runs[key]
 
+    @property
+    def recorded(self) -> tuple[Recording, Array] | None:
+        """The calls, with the bits of each record that count."""
+        return (self._recording, self._care) if self._recording and self._care is not None else None
+
     def forget(self) -> None:
         self._runs.clear()
 

@@ -29,6 +29,8 @@ class LegUpEvaluator:
             raise InputError(f"LegUp cannot take the program: {error}") from None
 
     def observe(self, name: str, actions: tuple[str, ...], checkpoint: int, is_last: bool) -> Any:
+        if name in ("Profile", "Verilog"):
+            raise InputError("only the built-in back end writes Verilog and reports. Leave out --backend legup.")
         with Flow(self._program.legup, self._program.clock_ns) as flow:
             bitcode = flow.optimise(self._bitcode, actions)
             if name in ("Cost", "Report"):

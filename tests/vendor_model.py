@@ -187,13 +187,14 @@ def arithmetic(random, a=None, b=None):
     a = a or random.choice([any_integer, any_fixed])(random)
     b = b or random.choice([any_integer(random), any_fixed(random), random.choice(BUILTINS)])
     ops = "+-*/&|^" + "%" * (a.fraction is None and b.fraction is None)
-    compound = random.choice(ops)
+    taken = Format(max(b.whole, 1), b.signed) if a.fraction is None and b.fraction is not None else b
+    compound = random.choice(ops if taken == b else ops.replace("/", ""))
 
     def expect(x, y):
         for op in ops:
             yield result_type(op, a, b), compute(op, result_type(op, a, b), x, y)
             yield result_type(op, b, a), compute(op, result_type(op, b, a), y, x)
-        yield a, a.fit(compute(compound, result_type(compound, a, b), x, y))
+        yield a, a.fit(compute(compound, result_type(compound, a, taken), x, math.trunc(y) if taken != b else y))
 
     code = "".join(f"show(a {op} b); show(b {op} a); " for op in ops) + f"show(a {compound}= b);"
     return Case([a, b], code, expect, lambda x, y: x and y)

@@ -87,6 +87,22 @@ void bits() {
     CHECK(b == -2);
 }
 
+void rarer_members() {
+    static_assert(__is_same(ap_uint<8>::RType<4, true>::mult, ap_int<12>));
+    static_assert(__is_same(real::RType<4, 1, false>::plus, ap_fixed<17, 9>));
+    struct { unsigned flags : 3; operator int() const { return 9; } } own = {5};
+    ap_uint<4> a(own);
+    CHECK((a, own.flags) == 0x900000005 && a.V.to_int() == 9);
+    a.write(a.read() + a.get());
+    a[0] = own;
+    a(3, 2).set(2);
+    a.set(a);
+    a += real(-0.5);
+    real x;
+    x.setBits(0x180);
+    CHECK(a == 11 && x.lshift<8>() == 384 && x.rshift<9>() == 1.5 / 512 && x.get_bit(-1) && !x.get_bit(1));
+}
+
 void volatiles() {
     volatile ap_int<12> port = 5, other;
     volatile real level;
@@ -121,6 +137,7 @@ void wide_tables() {
 int main() {
     as_builtins();
     bits();
+    rarer_members();
     volatiles();
     extreme_floats();
     wide_tables();

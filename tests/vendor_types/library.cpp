@@ -1,5 +1,7 @@
 /* Ways in which testbenches use the types. Prints each check that fails, and then "done". */
 #include <ap_fixed.h>
+#include <algorithm>
+#include <complex>
 #include <map>
 #include <vector>
 

@@ -11,9 +11,11 @@ from hls_gym.cli.doctor import doctor
 from hls_gym.cli.gcc import gcc
 from hls_gym.cli.leaderboard import leaderboard
 from hls_gym.cli.recommend import recommend
+from hls_gym.cli.simulate import simulate
 from hls_gym.cli.study import study
 from hls_gym.cli.train import train
 from hls_gym.cli.tune import tune
+from hls_gym.cli.verilog import verilog
 from hls_gym.cli.vocabulary import vocabulary
 from hls_service.errors import HlsGymError
 
@@ -29,7 +31,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[tune, gcc, cycles, train, study, recommend, leaderboard, datasets, vocabulary, doctor],
+    commands=[tune, gcc, cycles, verilog, simulate, train, study, recommend, leaderboard, datasets, vocabulary, doctor],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hls-gym")

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from hls_gym.cli.options import json_option, program_options
-from hls_gym.cli.printing import AREA_LABELS, area_figures, print_calls, print_table, print_warnings
+from hls_gym.cli.options import json_option, passes_option, program_options
+from hls_gym.cli.printing import AREA_LABELS, area_figures, print_calls, print_output, print_table, print_warnings
 from hls_service.backends import find_backend
 from hls_service.hls.results import FunctionProfile, Report
 from hls_service.hls.source import Source
@@ -15,12 +15,11 @@ from hls_service.llvm.passes import split_actions
 from hls_service.service import Service
 
 _SMALLEST_SHARE = 0.005
-_OUTPUT_LINES = 5
 
 
 @click.command()
 @program_options
-@click.option("--passes", default="", metavar='"A B C"', help="Run these passes first. O3 is one of them.")
+@passes_option
 @json_option
 def cycles(source: Source, clock_ns: float | None, backend: str, passes: str, as_json: bool) -> None:
     """Count a program's cycles and area, and show where the cycles go.
@@ -44,15 +43,7 @@ def cycles(source: Source, clock_ns: float | None, backend: str, passes: str, as
     print_calls(program, report.call_cycles)
     click.echo()
     print_table(("where", "cycles", "share", "times run"), _rows(report.functions, total))
-    lines = report.output.splitlines()
-    click.echo(
-        f"The {'testbench' if program.kernel else 'program'} exits with {report.exit_code}"
-        + (" and prints:" if lines else ".")
-    )
-    for line in lines[:_OUTPUT_LINES]:
-        click.echo("  " + "".join(letter if letter.isprintable() else " " for letter in line[:200]))
-    if len(lines) > _OUTPUT_LINES:
-        click.echo(f"  ... and {len(lines) - _OUTPUT_LINES:,} more lines (see --json)")
+    print_output(program, report.exit_code, report.output)
 
 
 def _rows(functions: list[FunctionProfile], total: int) -> Iterator[tuple[str, ...]]:

@@ -16,6 +16,9 @@ from hls_service.hls.program import DEFAULT_CLOCK_NS
 from hls_service.hls.source import Source
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+passes_option = click.option(
+    "--passes", default="", metavar='"A B C"', help="Run these passes first. O3 is one of them."
+)
 gcc_option = click.option(
     "--cc", "compiler", default=DEFAULT_COMPILER, show_default=True, metavar="GCC", help="The compiler."
 )

@@ -11,6 +11,7 @@ from hls_service.hls.results import Area
 
 AREA_LABELS = ("LUTs", "registers", "DSPs", "memory bits", "logic area")
 _LISTED_CALLS = 8
+_OUTPUT_LINES = 5
 
 
 def area_figures(area: Area) -> list[str]:
@@ -35,8 +36,21 @@ def print_calls(program: CompiledSource, cycles: Sequence[int]) -> None:
         click.echo(
             f"Checked on the testbench's {calls} of {program.kernel.name}. Cycles at {program.clock_ns:g} ns: {each}."
         )
+    print_caveat(program)
+
+
+def print_caveat(program: CompiledSource) -> None:
     if program.caveat:
         click.echo(program.caveat)
+
+
+def print_output(program: CompiledSource, exit_code: int, output: str) -> None:
+    lines, who = output.splitlines(), "testbench" if program.kernel else "program"
+    click.echo(f"The {who} exits with {exit_code}" + (" and prints:" if lines else "."))
+    for line in lines[:_OUTPUT_LINES]:
+        click.echo("  " + "".join(letter if letter.isprintable() else " " for letter in line[:200]))
+    if len(lines) > _OUTPUT_LINES:
+        click.echo(f"  ... and {len(lines) - _OUTPUT_LINES:,} more lines (see --json)")
 
 
 def chatter_aside() -> contextlib.AbstractContextManager[object]:

@@ -13,7 +13,7 @@ from hls_service.hls.report import make_report
 from hls_service.hls.runner import Runner
 from hls_service.hls.synthesisable import located
 from hls_service.hls.target import ENTRY
-from hls_service.llvm.module import Module
+from hls_service.llvm.module import Module, name_of, parameters
 from hls_service.llvm.observe import changes_module, observe_module
 from hls_service.llvm.states import Actions, States, check_actions
 from hls_service.llvm.transitions import Transitions
@@ -126,7 +126,9 @@ class Evaluator:
         if name == "Verilog":
             from hls_service.hls.verilog.design import make_design
 
-            return make_design(module, circuit, result, self._runner.recorded)
+            arguments = parameters(self.states.original.function(self._kernel.symbol)) if self._kernel else []
+            names = [name_of(argument) or f"n{position}" for position, argument in enumerate(arguments)]
+            return make_design(circuit, result, self._runner.recorded, names)
         return make_report(module.context, circuit, result)
 
     def _measure(self, module: Module, by_call: bool = False) -> tuple[Circuit, Run]:

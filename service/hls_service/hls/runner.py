@@ -69,4 +69,5 @@ class Runner:
         if self._expected is None:
             self._expected, self._fuel = result, 1_000_000 + 20 * result.operations
         require_same_behaviour(result[:2], self._expected[:2])
-        return result._replace(output=self._expected.output)  # one copy serves all remembered runs
+        is_same = result.output == self._expected.output
+        return result._replace(output=self._expected.output) if is_same else result  # one copy serves them all

@@ -79,8 +79,8 @@ def _flags(source: Source, path: Path, is_simulated: bool) -> list[str]:
     # Vitis lets every file find the headers that lie beside the others.
     beside = [f"-idirafter{folder}" for folder in dict.fromkeys(file.absolute().parent for file in source.files)]
     mode = listed.simulation_flags if is_simulated else [f"-D{_SYNTHESIS}"]
-    labels = ["-fno-discard-value-names"] if source.project and source.project.directives else []
-    return [*host_flags(), *unoptimised_flags(), *labels, *listed.flags, *mode, *source.flags, *beside]
+    names = "-fno-discard-value-names"  # a directive names a label, and a port is named after its argument
+    return [*host_flags(), *unoptimised_flags(), names, *listed.flags, *mode, *source.flags, *beside]
 
 
 def _part(source: Source, path: Path, compiled: Compiled) -> Part:

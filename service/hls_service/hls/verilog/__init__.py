@@ -1,0 +1,1 @@
+"""Writes a scheduled circuit as Verilog, and runs the tools that read it."""

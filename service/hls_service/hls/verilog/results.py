@@ -1,0 +1,18 @@
+"""A circuit as files. Clients import this, so it imports nothing heavy."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+TESTBENCH = "test/testbench.v"
+
+
+class Design(NamedTuple):
+    top: str  # the outermost module
+    files: dict[str, str]  # by relative path. Those under test/ are only for simulation.
+    cycles: int  # as predicted
+    call_cycles: Sequence[int]
+
+    @property
+    def sources(self) -> list[str]:
+        """The synthesisable Verilog."""
+        return [name for name in self.files if name.endswith(".v") and "/" not in name]

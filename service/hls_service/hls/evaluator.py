@@ -81,7 +81,7 @@ class Evaluator:
         self._runner.forget()
 
     def observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
-        """The Cost, Report, Profile or Verilog of the state after `actions`, any of `llvm/observe.py`, or whether they Parse.
+        """Of the state after `actions`: its Cost, Report, Profile, Verilog, any of `llvm/observe.py`, or Parse.
 
         Unless `is_last`, more actions will follow. For `checkpoint`, see `States.take`.
         """

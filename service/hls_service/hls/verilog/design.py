@@ -24,7 +24,7 @@ def make_design(circuit: Circuit, run: Run, recorded: Recorded | None, argument_
     shared = Shared(netlist, MemoryMap(netlist, set(recorded[0].variables.values()) if recorded else ()))
     functions = [FunctionModule(function, shared) for function in netlist.functions.values()]
     top = TopModule(shared, functions, argument_names if recorded else None)
-    files = {f"{module.name}.v": module.text() for module in (top, *functions)}
+    files = {f"{top.name}.v": top.text(), **{f"{module.name}.v": module.text() for module in functions}}
     if shared.memory.rows:
         files |= memory_files(f"{shared.prefix}_memory", shared.memory)
     texts = [text for name, text in files.items() if name.endswith(".v")]

@@ -272,6 +272,7 @@ class FunctionModule:
         codes = [f"{name} = {literal(code, width)}" for code, name in enumerate(states)]
         names = [f"localparam [{width - 1}:0] {', '.join(codes[at : at + 6])};" for at in range(0, len(codes), 6)]
         registers = [f"{it.declared('reg')};" for it in (Signal("state", width), *self._registers)]
+        registers[0] = f'(* fsm_encoding = "one-hot" *) {registers[0]}'
         asks = {self._state(*place): self._asks[place] for place in sorted(self._asks)}
         requests = [f"{name} = {literal(0, it.width)};" for name, it in self.requests.items()] + _case(asks, ";")
         clocked = ["done <= 1'd0;", *self._timers, *_case(states, "state <= IDLE;")]

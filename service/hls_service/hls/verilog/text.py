@@ -1,7 +1,7 @@
 """Pieces of Verilog text, with exact widths."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 
@@ -102,7 +102,7 @@ def listed(items: list[str]) -> list[str]:
 
 
 def instance(
-    module: str, name: str, ports: dict[str, object], parameters: dict[str, object] | None = None
+    module: str, name: str, ports: Mapping[str, object], parameters: Mapping[str, object] | None = None
 ) -> list[str]:
     settings = f" #({', '.join(f'.{key}({value})' for key, value in parameters.items())})" if parameters else ""
     return [f"{module}{settings} {name} (", *listed([f".{port}({signal})" for port, signal in ports.items()]), ");"]

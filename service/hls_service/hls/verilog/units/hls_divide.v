@@ -14,7 +14,7 @@ module hls_divide #(
 );
     // The narrowest dividers have too few cycles for all of these registers, and too little logic to need them.
     localparam OPERAND_CYCLES = WIDTH > 1 ? 1 : 0;
-    localparam MAGNITUDE_CYCLES = SIGNED != 0 && WIDTH > 2 ? 1 : 0;
+    localparam MAGNITUDE_CYCLES = SIGNED != 0 && WIDTH > 2 ? 1 : 0;  // shared with the first two steps
     localparam RESULT_CYCLES = SIGNED != 0 ? 1 : 0;
     localparam STEP_CYCLES = WIDTH - OPERAND_CYCLES - MAGNITUDE_CYCLES - RESULT_CYCLES;
 
@@ -24,9 +24,8 @@ module hls_divide #(
 
     wire a_negative = SIGNED != 0 && a_held[WIDTH-1];
     wire b_negative = SIGNED != 0 && b_held[WIDTH-1];
-    wire [WIDTH-1:0] a_magnitude, b_magnitude;
-    hls_delay #(WIDTH, MAGNITUDE_CYCLES) hold_a_magnitude (clk, a_negative ? -a_held : a_held, a_magnitude);
-    hls_delay #(WIDTH, MAGNITUDE_CYCLES) hold_b_magnitude (clk, b_negative ? -b_held : b_held, b_magnitude);
+    wire [WIDTH-1:0] a_magnitude = a_negative ? -a_held : a_held;
+    wire [WIDTH-1:0] b_magnitude = b_negative ? -b_held : b_held;
 
     // Step k subtracts the divisor from the top k bits of the dividend, if it fits. What is left is the remainder.
     genvar k;
@@ -34,19 +33,26 @@ module hls_divide #(
         for (k = 1; k <= WIDTH; k = k + 1) begin : step
             wire [WIDTH-1:0] dividend_in, divisor_in;
             wire [k-1:0] quotient_next;
-            wire [k:0] difference = {1'b0, dividend_in[WIDTH-1-:k]} - {1'b0, divisor_in[k-1:0]};
-            wire fits = !difference[k] && (divisor_in >> k) == 0;
+            // One flag stands for the divisor's higher bits. It is found a step ahead and joins the subtraction,
+            // so that the borrow alone decides.
+            wire too_wide_in;
+            wire [k+1:0] difference = {2'b00, dividend_in[WIDTH-1-:k]} - {1'b0, too_wide_in, divisor_in[k-1:0]};
+            wire fits = !difference[k+1];
+            wire unused_bit = difference[k];
 
             if (k == 1) begin : first
                 assign dividend_in = a_magnitude;
                 assign divisor_in = b_magnitude;
+                assign too_wide_in = (b_magnitude >> 1) != 0;
                 assign quotient_next = fits;
             end else begin : later
                 assign dividend_in = step[k-1].dividend;
                 assign divisor_in = step[k-1].divisor;
+                assign too_wide_in = step[k-1].too_wide;
                 assign quotient_next = {step[k-1].quotient, fits};
             end
 
+            wire too_wide_next = (divisor_in >> (k + 1)) != 0;
             wire [WIDTH-1:0] dividend_next;
             assign dividend_next[WIDTH-1-:k] = fits ? difference[k-1:0] : dividend_in[WIDTH-1-:k];
             if (k < WIDTH) begin : not_last
@@ -55,24 +61,27 @@ module hls_divide #(
 
             reg [WIDTH-1:0] dividend, divisor;
             reg [k-1:0] quotient;
-            if (k > WIDTH - STEP_CYCLES) begin : registered
+            reg too_wide;
+            if (k > WIDTH - STEP_CYCLES || (k == 2 && MAGNITUDE_CYCLES == 1)) begin : registered
                 always @(posedge clk) begin
                     dividend <= dividend_next;
                     divisor <= divisor_in;
                     quotient <= quotient_next;
+                    too_wide <= too_wide_next;
                 end
             end else begin : shares_cycle
                 always @* begin
                     dividend = dividend_next;
                     divisor = divisor_in;
                     quotient = quotient_next;
+                    too_wide = too_wide_next;
                 end
             end
         end
     endgenerate
 
     wire [WIDTH-1:0] magnitude = REMAINDER != 0 ? step[WIDTH].dividend : step[WIDTH].quotient;
-    wire [WIDTH-1:0] unused_divisor = step[WIDTH].divisor;
+    wire [WIDTH:0] unused_divisor = {step[WIDTH].too_wide, step[WIDTH].divisor};
 
     wire negative;
     hls_delay #(1, MAGNITUDE_CYCLES + STEP_CYCLES) hold_sign (

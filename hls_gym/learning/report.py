@@ -1,7 +1,6 @@
 """A study as one HTML page that needs no other file and runs no script."""
 
 import math
-from collections.abc import Iterable, Sequence
 from html import escape
 from statistics import geometric_mean
 
@@ -9,18 +8,12 @@ from hls_gym.envs.strategy import PAPER
 from hls_gym.learning import charts
 from hls_gym.learning.comparison import TABLE_ONE, Comparison
 from hls_gym.learning.metrics import Meaning
+from hls_gym.pages import page, table
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }
-body { max-width: 70em; margin: 2em auto; padding: 0 1em }
-h2 { margin-top: 2em } h3 { margin: 1em 0 0; font-size: 1em } p { max-width: 52em }
-svg { width: 100%; height: auto } .table { overflow-x: auto } summary { cursor: pointer }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .8em; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
-th:first-child, td:first-child, .words th, .words td { text-align: left }
+svg { width: 100%; height: auto }
 .curves { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(26em, 100%), 1fr)); gap: 1em }
-.legend { position: sticky; top: 0; background: #fffe; padding: .4em 0; display: flex; flex-wrap: wrap; gap: 0 1.2em }
-.legend i { display: inline-block; width: .9em; height: .9em; margin-right: .3em; vertical-align: -.1em }
+.legend { position: sticky; top: 0; background: #fffe }
 """
 _PANELS = (*TABLE_ONE, "cycle_ratio")
 _PAPER_SPREADS = {"learning_speed": "23x", "potential": "4x", "fluctuation": "7,700x", "speedup": "3x"}
@@ -28,12 +21,8 @@ _PAPER_SPREADS = {"learning_speed": "23x", "potential": "4x", "fluctuation": "7,
 
 def report(comparison: Comparison) -> str:
     sections = (_introduction, _best, _spreads, _equal_budget, _charts, _all_figures)
-    return (
-        '<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8"><title>hls-gym study</title>'
-        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
-        f"<style>{_STYLE}</style>\n<h1>Learning strategies</h1>\n"
-        + "\n".join(section(comparison) for section in sections)
-        + "\n</html>\n"
+    return page(
+        "hls-gym study", _STYLE, ["<h1>Learning strategies</h1>", *(section(comparison) for section in sections)]
     )
 
 
@@ -58,7 +47,7 @@ def _introduction(comparison: Comparison) -> str:
 
 def _best(comparison: Comparison) -> str:
     header = ["program", *(comparison.meanings[metric].title for metric in TABLE_ONE)]
-    return "<h2>Table I: the best strategy</h2>" + _table(header, comparison.table_one(), "words")
+    return "<h2>Table I: the best strategy</h2>" + table(header, comparison.table_one(), "words")
 
 
 def _spreads(comparison: Comparison) -> str:
@@ -69,7 +58,7 @@ def _spreads(comparison: Comparison) -> str:
         rows.append(
             [comparison.meanings[metric].title, shown, comparison.label(program), _PAPER_SPREADS.get(metric, "")]
         )
-    return "<h2>How much the strategy matters</h2>" + _table(["metric", "best to worst", "on", "in the paper"], rows)
+    return "<h2>How much the strategy matters</h2>" + table(["metric", "best to worst", "on", "in the paper"], rows)
 
 
 def _equal_budget(comparison: Comparison) -> str:
@@ -82,7 +71,7 @@ def _equal_budget(comparison: Comparison) -> str:
         "<h2>At an equal number of evaluations</h2>"
         f"<p>{comparison.terms.baseline}'s {comparison.terms.unit} over the fewest found, "
         "as a geometric mean over the programs.</p>"
-    ) + _table(["method", f"after {budget:,} evaluations", "at the end", "programs"], rows)
+    ) + table(["method", f"after {budget:,} evaluations", "at the end", "programs"], rows)
 
 
 def _charts(comparison: Comparison) -> str:
@@ -124,12 +113,5 @@ def _all_figures(comparison: Comparison) -> str:
             for method in comparison.methods
             if (runs := comparison.runs[program].get(method))
         ]
-        parts.append(f"<details><summary>{escape(comparison.label(program))}</summary>{_table(header, rows)}</details>")
+        parts.append(f"<details><summary>{escape(comparison.label(program))}</summary>{table(header, rows)}</details>")
     return "".join(parts)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str = "") -> str:
-    def line(tag: str, cells: Sequence[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>\n"
-
-    return f'<div class="table {kind}"><table>{line("th", header)}{"".join(line("td", r) for r in rows)}</table></div>'

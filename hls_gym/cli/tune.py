@@ -14,6 +14,7 @@ from hls_gym.cli.printing import AREA_LABELS, area_figures, chatter_aside, print
 from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.progress import status_bar
 from hls_gym.search import results, tuner
+from hls_gym.tune_report import make_page
 from hls_service.backends import find_backend
 from hls_service.hls.source import Source
 from hls_service.service import shared_service
@@ -28,6 +29,7 @@ _POLICY_ORDERS = 20
 @click.option("--seed", default=0, show_default=True, help="Seed of the search.")
 @click.option("--max-area", default=tuner.DEFAULT_MAX_AREA, show_default=True, help="Most logic area, in times -O3's.")
 @click.option("--policy", metavar="PATH", help="Apply what `train` saved. With --seconds, search on from there.")
+@click.option("--report", is_flag=True, help=f"Also write {results.REPORT}, which shows where the cycles go.")
 @pool_options
 @click.option("-o", "--output", metavar="DIR", help="Folder for the results.  [default: a new NAME-tuned]")
 @json_option
@@ -40,6 +42,7 @@ def tune(
     seed: int,
     max_area: float,
     policy: str | None,
+    report: bool,
     jobs: int | None,
     ray_address: str | None,
     output: str | None,
@@ -50,7 +53,10 @@ def tune(
     FILE is C, C++, LLVM IR, a Vitis project or its folder, or a benchmark such as kernels-v0/fir.
     """
     stem = source.top if source.top and source.top.isidentifier() else source.files[0].stem
-    results.check_folder(Path(output) if output else results.unused_folder(stem), source.files)
+    files = (*results.FILES, results.REPORT) if report else results.FILES
+    results.check_folder(Path(output) if output else results.unused_folder(stem), source.files, files)
+    if report:
+        tuner.check_can_profile(backend)  # before a policy takes its time
     with patient() as interrupts, chatter_aside(), status_bar() as show:
         benchmark, suggestions = _ask_policy(policy, source, seed, clock_ns, backend) if policy else (source, [])
         if suggestions and seconds is None and evaluations is None:
@@ -71,6 +77,7 @@ def tune(
             jobs=jobs,
             ray_address=ray_address,
             suggestions=suggestions,
+            profile=report,
             on_progress=on_progress,
             should_stop=interrupts.have_come,
         )
@@ -81,24 +88,21 @@ def tune(
         "policy": policy,
         "max_area": max_area if max_area < math.inf else None,
     }
-    results.write_results(folder, result, settings)
+    results.write_results(folder, result, settings, make_page(result, stem) if report else None)
     print_warnings(result.warnings)
     if as_json:
         click.echo(json.dumps({**results.summary(result, settings), "folder": str(folder)}))
     else:
-        _print_result(result, folder)
+        _print_result(result, folder, files)
 
 
-def _print_result(result: tuner.TuneResult, folder: Path) -> None:
+def _print_result(result: tuner.TuneResult, folder: Path, files: tuple[str, ...]) -> None:
     columns = [[f"{cost.cycles:,}", *area_figures(cost.area)] for cost in (result.unoptimised, result.o3, result.tuned)]
     print_table(("", "unoptimised", "-O3", "tuned"), zip(("cycles", *AREA_LABELS), *columns, strict=True))
-    speed_up = result.o3.cycles / result.tuned.cycles
-    verdict = f"{speed_up:.2f}x as fast as -O3" if speed_up > 1 else "No faster than -O3"
-    ending = " (interrupted)" if result.interrupted else ""
-    click.echo(f"{verdict}, with {result.area_ratio:.2f}x its logic, after {result.evaluations:,} evaluations{ending}.")
+    click.echo(results.verdict(result))
     print_calls(result.program, result.call_cycles)
     click.echo(f"Passes: {' '.join(result.passes) or '(none)'}")
-    click.echo(f"Wrote {', '.join(results.FILES)} to {click.format_filename(folder)}")
+    click.echo(f"Wrote {', '.join(files)} to {click.format_filename(folder)}")
 
 
 def _ask_policy(

@@ -15,6 +15,7 @@ from hls_service.llvm.toolchain import find_toolchain
 
 FORMAT_VERSION = 1
 FILES = ("optimised.ll", "passes.txt", "result.json")
+REPORT = "report.html"
 
 
 def summary(result: TuneResult, settings: dict[str, Any]) -> dict[str, Any]:
@@ -31,12 +32,22 @@ def summary(result: TuneResult, settings: dict[str, Any]) -> dict[str, Any]:
         "evaluations": result.evaluations,
         "interrupted": result.interrupted,
         "passes": list(result.passes),
+        "front": [
+            {"cycles": cost.cycles, "logic": cost.area.logic, "passes": list(passes)} for cost, passes in result.front
+        ],
         **result.program.facts(result.call_cycles),
         **settings,
         "llvm": find_toolchain().version,
         "timing_model": TIMING_MODEL_VERSION,
         "area_model": AREA_MODEL_VERSION,
     }
+
+
+def verdict(result: TuneResult) -> str:
+    speed_up = result.o3.cycles / result.tuned.cycles
+    speed = f"{speed_up:.2f}x as fast as -O3" if speed_up > 1 else "No faster than -O3"
+    ending = " (interrupted)" if result.interrupted else ""
+    return f"{speed}, with {result.area_ratio:.2f}x its logic, after {result.evaluations:,} evaluations{ending}."
 
 
 def unused_folder(stem: str) -> Path:
@@ -56,10 +67,13 @@ def check_folder(folder: Path, inputs: Iterable[Path], names: Iterable[str] = FI
             raise InputError(f"the results would overwrite {path}. Choose another folder with -o.")
 
 
-def write_results(folder: Path, result: TuneResult, settings: dict[str, Any]) -> None:
+def write_results(folder: Path, result: TuneResult, settings: dict[str, Any], report: str | None = None) -> None:
     passes = " ".join(result.passes)
     texts = (result.ir, passes + "\n", json.dumps(summary(result, settings), indent=1) + "\n")
+    files = {folder / name: text.encode() for name, text in zip(FILES, texts, strict=True)}
+    if report:
+        files[folder / REPORT] = report.encode(errors="replace")  # a file's name may be any bytes
     try:
-        write_files({folder / name: text.encode() for name, text in zip(FILES, texts, strict=True)})
+        write_files(files)
     except InputError as error:
         raise InputError(f"{error} The passes found were: {passes}") from None

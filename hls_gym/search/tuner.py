@@ -15,10 +15,12 @@ from hls_gym.benchmarks import BenchmarkLike, find_benchmark
 from hls_gym.benchmarks.options import make_options
 from hls_gym.pools import Pool, open_pool
 from hls_gym.search.evolution import MAX_LENGTH, Actions, Candidate, Evolution, Fitness
+from hls_gym.search.front import Design, Front, with_design
 from hls_gym.search.phrases import PHRASES, STARTS
 from hls_gym.search.shorten import shorten
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import EvaluationError, InputError
+from hls_service.hls.profile_results import Profile
 from hls_service.hls.program import CompiledSource
 from hls_service.hls.results import Cost, Report
 from hls_service.hls.source import Source
@@ -40,6 +42,17 @@ class Progress(NamedTuple):
     cycles: int
 
 
+class Gain(NamedTuple):
+    evaluations: int
+    cycles: int  # the fewest within the bound, from then on
+
+
+class Profiles(NamedTuple):
+    unoptimised: Profile
+    o3: Profile
+    tuned: Profile
+
+
 @dataclass(frozen=True)
 class TuneResult:
     unoptimised: Cost
@@ -52,6 +65,10 @@ class TuneResult:
     warnings: list[str]
     program: CompiledSource = field(compare=False, repr=False)
     call_cycles: Sequence[int]  # of each call that a testbench made, once tuned
+    max_area: float
+    front: Front = field(repr=False)  # of all that was tried, within the bound or not
+    gains: Sequence[Gain] = field(repr=False)  # the search's progress, from -O3 on
+    profiles: Profiles | None = field(repr=False)  # if they were asked for
 
     @property
     def area_ratio(self) -> float:
@@ -72,19 +89,23 @@ def tune(
     jobs: int | None = None,
     ray_address: str | None = None,
     suggestions: Sequence[Sequence[str]] = (),
+    profile: bool = False,
     on_progress: Callable[[Progress], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> TuneResult:
     """Search on all cores, for some seconds or for a number of evaluations. Ctrl-C or `should_stop` ends it early.
 
     The same seed and number of evaluations give the same result, on any number of cores or nodes. `suggestions`
-    are pass lists, such as a policy's, to try before any other.
+    are pass lists, such as a policy's, to try before any other. With `profile`, the result also says where the
+    cycles go, for a report.
 
     >>> result = tune("kernels-v0/fir", evaluations=20)
     >>> result.tuned.cycles <= result.o3.cycles
     True
     """
     _check_settings(seconds, evaluations, max_area, jobs)
+    if profile:
+        check_can_profile(backend)
     jobs = min(jobs or len(os.sched_getaffinity(0)), evaluations or _MAX_IN_FLIGHT, _MAX_IN_FLIGHT)
     options = make_options(top=top, tb_args=tb_args)
     source = options.over(benchmark) if isinstance(benchmark, Source) else find_benchmark(benchmark, options).source
@@ -107,10 +128,38 @@ def tune(
         cost, passes = tuner.best
         ir = service.observe(tuner.program, passes, "Ir", is_last=True)
         calls = service.observe(program, passes, "Report", is_last=True).call_cycles if program.kernel else ()
-    warnings = [*program.warnings, *tuner.warnings]
+        warnings = [*program.warnings, *tuner.warnings]
+        profiles = _profiles(service, program, passes, warnings) if profile else None
     return TuneResult(
-        tuner.unoptimised, tuner.o3, cost, passes, ir, tuner.evaluations, interrupted, warnings, program, calls
+        unoptimised=tuner.unoptimised,
+        o3=tuner.o3,
+        tuned=cost,
+        passes=passes,
+        ir=ir,
+        evaluations=tuner.evaluations,
+        interrupted=interrupted,
+        warnings=warnings,
+        program=program,
+        call_cycles=calls,
+        max_area=max_area,
+        front=tuner.front,
+        gains=tuner.gains,
+        profiles=profiles,
     )
+
+
+def check_can_profile(backend: str) -> None:
+    if backend != DEFAULT_BACKEND:
+        raise InputError("a report needs the built-in back end's schedules. Leave out --report or --backend.")
+
+
+def _profiles(service: Service, program: Program, passes: Actions, warnings: list[str]) -> Profiles | None:
+    """A failure here must not cost the search's result."""
+    try:
+        return Profiles(*(service.observe(program, actions, "Profile", is_last=True) for actions in ((), _O3, passes)))
+    except EvaluationError as error:
+        warnings.append(f"the report has no lines and no schedules: {error}")
+        return None
 
 
 def _check_settings(seconds: float | None, evaluations: int | None, max_area: float, jobs: int | None) -> None:
@@ -143,7 +192,9 @@ class _Tuner:
             raise InputError(f"cannot tune a program that -O3 breaks: {error}") from None
         self.o3_seconds = time.monotonic() - start
         self.max_logic = max_area * self.o3.area.logic
-        self.best = self.o3, _O3
+        self.best = Design(self.o3, _O3)
+        self.front: Front = (self.best,)
+        self.gains = [Gain(0, self.o3.cycles)]
         self.evaluations = 0
         self.should_stop = should_stop
         self.timeout: float | None = None
@@ -167,16 +218,16 @@ class _Tuner:
                     running.append((candidate.actions, self._submit(candidate)))
                 now = time.monotonic()
                 # Leave time for shortening: about two evaluations for each pass of the best list.
-                reserve = 2 * len(self.best[1]) * (now - start) / max(self.evaluations, 20)
+                reserve = 2 * len(self.best.passes) * (now - start) / max(self.evaluations, 20)
                 if now + reserve >= deadline:
                     return
                 if wait([running[0][1]], timeout=0.1).done:
                     actions, future = running.popleft()
+                    self.evaluations += 1
                     if cost_found := future.result():
                         self._learn(evolution, actions, cost_found)
-                    self.evaluations += 1
                 done = max(self.evaluations / limit, (now - start) / (deadline - start))
-                on_progress(Progress(done, self.evaluations, self.o3.cycles, self.best[0].cycles))
+                on_progress(Progress(done, self.evaluations, self.o3.cycles, self.best.cost.cycles))
         finally:
             for _, future in running:
                 future.cancel()
@@ -193,12 +244,12 @@ class _Tuner:
                 raise OutOfTime
             found = [future.result() for future in futures]
             costs.update({candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost})
-            best = self._fitness(self.best[0])
+            best = self._fitness(self.best.cost)
             return [cost is not None and self._fits(cost) and self._fitness(cost) <= best for cost in found]
 
         with contextlib.suppress(OutOfTime):
-            for actions in shorten(self.best[1], no_worse):
-                self.best = costs[actions], actions
+            for actions in shorten(self.best.passes, no_worse):
+                self._choose(Design(costs[actions], actions))
 
     def _check_for_stop(self) -> None:
         if self.should_stop():
@@ -211,7 +262,14 @@ class _Tuner:
         evolution.tell(actions, self._fitness(cost))
         best_cost, best_actions = self.best
         if self._fits(cost) and (self._fitness(cost), len(actions)) < (self._fitness(best_cost), len(best_actions)):
-            self.best = cost, actions
+            self._choose(Design(cost, actions))
+        else:
+            self.front = with_design(self.front, Design(cost, actions))
+
+    def _choose(self, design: Design) -> None:
+        self.best, self.front = design, with_design(self.front, design)
+        if design.cost.cycles < self.gains[-1].cycles:
+            self.gains.append(Gain(self.evaluations, design.cost.cycles))
 
     def _fits(self, cost: Cost) -> bool:
         return cost.area.logic <= self.max_logic

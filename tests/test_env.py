@@ -50,9 +50,19 @@ def test_the_default_is_the_base_strategy(make):
 
 @pytest.mark.parametrize("observation", [*HlsEnv.OBSERVATIONS, ["Cycles", "ActionHistogram"]], ids=str)
 def test_gymnasium_accepts_every_observation(make, observation):
+    # Each new circuit takes seconds to simulate, so that observation gets few.
+    few = {"benchmark": "kernels-v0/crc32", "passes": ["mem2reg"]}
+    settings = few if observation == "SimulatedCycles" else {"benchmarks": "kernels-v0"}
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        check_env(make(observation_space=observation, benchmarks="kernels-v0"))
+        check_env(make(observation_space=observation, **settings))
+
+
+def test_the_simulation_takes_the_predicted_cycles(make):
+    env = make(benchmark="kernels-v0/crc32")
+    env.reset()
+    env.step(env.action_space["mem2reg"])
+    assert env.observation["SimulatedCycles"] == env.observation["Cycles"] < env.observation["CyclesO0"]
 
 
 @pytest.mark.parametrize(

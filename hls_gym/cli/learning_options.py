@@ -12,6 +12,7 @@ from hls_gym.benchmarks.options import Options
 from hls_gym.cli.options import backend_options, pool_options, source_options
 from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.envs.strategy import Strategy
+from hls_gym.impact import DEFAULT_ALPHA
 from hls_service.errors import InputError
 
 AGENTS = click.Choice(["ppo", "dqn", "pg", "random", "greedy", "genetic"])
@@ -34,6 +35,9 @@ _OPTIONS = (
         metavar="NAME",
         help="What the agent learns from.  [default: CyclesLog or SizeSpeed]",
     ),
+    click.option(
+        "--alpha", type=float, help=f"The weight of cycles against area in --reward Impact.  [default: {DEFAULT_ALPHA}]"
+    ),
     click.option("--timeout", type=float, help="Seconds for an evaluation.  [default: 2, more for a large program]"),
     click.option("--set", "changes", multiple=True, metavar="NAME=NUMBER", help="Change a setting of the agent."),
     click.option("--env", "environment", default=DEFAULT_ENVIRONMENT, type=click.Choice(list(ENVIRONMENTS))),
@@ -55,6 +59,8 @@ def learning_options(command: Callable[..., None]) -> Callable[..., None]:
         changes: tuple[str, ...],
         **settings: Any,
     ) -> None:
+        if settings["alpha"] is not None and settings["reward_space"] != "Impact":
+            raise InputError("only the reward Impact has an alpha. Add --reward Impact.")
         observed = observation[0] if len(observation) == 1 else observation or None
         changed = Strategy(observed, **{name: settings.pop(name) for name in vars(Strategy()) if name in settings})
         settings |= vars(options) if options else {}

@@ -19,12 +19,14 @@ from hls_gym.envs.ir_observations import IR_OBSERVATIONS
 from hls_gym.envs.spaces import MappingSpace, count_space
 from hls_gym.envs.strategy import Strategy
 from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score, count_observation
+from hls_gym.impact import DEFAULT_ALPHA, check_alpha, impact, share_saved
 from hls_gym.progress import say
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import InputError
 from hls_service.hls.program import CompiledSource, check_clock, clock_for
-from hls_service.hls.results import TIMING_MODEL_VERSION, Area
+from hls_service.hls.results import AREA_MODEL_VERSION, TIMING_MODEL_VERSION, Area, Cost
 from hls_service.hls.source import Source
+from hls_service.hls.verilog.simulation import simulate
 from hls_service.llvm.passes import AUTOPHASE_PASSES, KNOWN_ACTIONS, as_one_action, split_actions
 from hls_service.llvm.toolchain import find_toolchain
 
@@ -35,8 +37,12 @@ def _cycles(env: HlsEnv) -> int:
     return env.ask("Cost").cycles
 
 
+def _cost_after(env: HlsEnv, *actions: str) -> Cost:
+    return env.session.observe_other(env.session.program, actions, "Cost")
+
+
 def _cycles_after(env: HlsEnv, *actions: str) -> int:
-    return env.session.observe_other(env.session.program, actions, "Cost").cycles
+    return _cost_after(env, *actions).cycles
 
 
 def _call_cycles(env: HlsEnv) -> np.ndarray[Any, Any]:
@@ -48,7 +54,7 @@ def _cycles_saved(env: HlsEnv) -> float:
 
 
 def _share_saved(env: HlsEnv) -> float:
-    return _cycles_saved(env) / _cycles_after(env)
+    return share_saved(_cycles_after(env), _cycles(env))
 
 
 def _log_of_speed_up(env: HlsEnv) -> float:
@@ -57,6 +63,21 @@ def _log_of_speed_up(env: HlsEnv) -> float:
 
 def _share_of_o3(env: HlsEnv) -> float:
     return score_against_o3(_cycles_after(env), _cycles_after(env, "O3"), _cycles(env))
+
+
+def _area_saved(env: HlsEnv) -> float:
+    return share_saved(_cost_after(env).area.logic, env.ask("Cost").area.logic)
+
+
+def _area_delay_saved(env: HlsEnv) -> float:
+    return share_saved(*(cost.area.logic * cost.cycles for cost in (_cost_after(env), env.ask("Cost"))))
+
+
+def _impact(env: HlsEnv) -> float:
+    return impact(_cost_after(env), env.ask("Cost"), env.alpha)
+
+
+_AREA_REWARDS: dict[str, Score] = {"Area": _area_saved, "AreaDelay": _area_delay_saved, "Impact": _impact}
 
 
 def score_against_o3(unoptimised: int, o3: int, cycles: int) -> float:
@@ -102,6 +123,7 @@ class HlsEnv(PassEnv):
         "Schedule": Observation(_schedule_space, lambda env: env.ask("Report").blocks()),
         "Cycles": count_observation(_cycles),
         "CallCycles": Observation(lambda _: spaces.Sequence(count_space(), stack=True), _call_cycles),
+        "SimulatedCycles": count_observation(lambda env: simulate(env.ask("Verilog")).cycles),
         "CyclesO0": count_observation(_cycles_after),
         "CyclesO3": count_observation(lambda env: _cycles_after(env, "O3")),
         "Area": Observation(
@@ -115,6 +137,7 @@ class HlsEnv(PassEnv):
         "CyclesNorm": _share_saved,
         "CyclesLog": _log_of_speed_up,
         "CyclesO3": _share_of_o3,
+        **_AREA_REWARDS,
     }
     RUNS_TESTBENCHES = True
     DEFAULT_BENCHMARK = "benchmark://kernels-v0/fir"
@@ -129,6 +152,7 @@ class HlsEnv(PassEnv):
         *,
         passes: str | Sequence[str] = AUTOPHASE_PASSES,
         reward_space: str = "CyclesNorm",
+        alpha: float = DEFAULT_ALPHA,
         clock_ns: float | None = None,
         top: str | None = None,
         tb_args: str | Iterable[str] | None = None,
@@ -136,6 +160,7 @@ class HlsEnv(PassEnv):
         **settings: Any,
     ) -> None:
         self._clock_ns, self.backend = None if clock_ns is None else check_clock(clock_ns), backend
+        self.alpha = check_alpha(alpha)
         self._options = make_options(top=top, tb_args=tb_args)
         self._installation = find_backend(backend).installation()
         if not all(isinstance(name, str) for name in passes):
@@ -166,7 +191,10 @@ class HlsEnv(PassEnv):
 
     @property
     def conditions(self) -> dict[str, Any]:
-        return {"compiler": self.compiler_version, "clock_ns": self.clock_ns, "timing_model": TIMING_MODEL_VERSION}
+        """Only what bears on the reward, so that results in cycles stay comparable when the area model changes."""
+        timing = {"compiler": self.compiler_version, "clock_ns": self.clock_ns, "timing_model": TIMING_MODEL_VERSION}
+        area = {"area_model": AREA_MODEL_VERSION} if self.reward_space in _AREA_REWARDS else {}
+        return timing | area | ({"alpha": self.alpha} if self.reward_space == "Impact" else {})
 
     def patience(self) -> float | None:
         """About a hundred usual episodes. An agent can drift into orders that take longer and gain nothing."""

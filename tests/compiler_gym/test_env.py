@@ -28,6 +28,14 @@ def test_every_environment_has_true_spaces_and_validates(name):
         assert env.validate().okay()
 
 
+def test_alpha_reaches_the_reward_and_its_forks(make):
+    env = make(reward_space="Impact", alpha=0.9)
+    env.reset()
+    with env.fork() as twin:
+        impact, cycles, area = twin.step(env.action_space["mem2reg"], reward_spaces=["Impact", "CyclesNorm", "Area"])[1]
+    assert cycles != area and impact == pytest.approx(0.9 * cycles + 0.1 * area)
+
+
 def test_nothing_is_computed_or_limited_until_asked_for(make):
     env = make(passes=["function(loop(licm))"])  # which would crash LLVM
     assert (env.observation_space, env.observation_space_spec, env.reward_space, env.reset()) == (None,) * 4

@@ -6,7 +6,7 @@ COMPILER_GYM := .venv-compiler-gym
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
 
 # The tests that depend on LLVM's version. They run again on LLVM 22, where the distribution has it.
-LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.py determinism.py bad_programs.py cycles.py observations.py)
+LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.py determinism.py bad_programs.py cycles.py observations.py testbench.py pragmas.py)
 
 .PHONY: demo test test-compiler-gym lint perf perf-compiler-gym llvm test-tools
 
@@ -53,6 +53,7 @@ test-tools: .gcc/gcc
 	@$(APT_INSTALL) clang-19 llvm-19 csmith libcsmith-dev gcc git libc6-dev-i386 iproute2 util-linux
 	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev gcc-$$(gcc -dumpversion)-plugin-dev g++ make cmake ninja-build
 	@$(APT_INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-$$(gcc -dumpversion)-plugin-dev-aarch64-linux-gnu
+	@$(APT_INSTALL) verilator iverilog yosys
 	@$(APT_INSTALL) gcc-arm-none-eabi libnewlib-arm-none-eabi libmpc-dev qemu-user qemu-system-arm valgrind
 
 # A newer GCC for the plug-in's tests: the distribution's, or else conda-forge's.

@@ -66,6 +66,19 @@ def test_unroll_in_a_body_without_braces(measure):
     assert inner_trips(measure("#pragma HLS unroll factor=4", braces="", name="program.cpp")) == [16]
 
 
+def test_a_pragma_after_a_label_leaves_the_loops_nested(service, write):
+    loops = "for (int i = 0; i < 4; i++)\n inner:\n#pragma HLS unroll factor=2;\n while (n < 28) { n += 7; break; }"
+    text = f"int n; int main() {{ {loops} return n; }}"
+    assert report(service, write(text)).exit_code == 28
+
+
+def test_an_inner_loop_that_depends_on_the_outer_one_unrolls_too(service, write):
+    loop = "for (int {0} = 0; {0} <= {1}; {0}++) {{\n#pragma HLS unroll\n"
+    text = f"volatile int x; int main() {{ {loop.format('i', 4)} {loop.format('j', 'i')} x++; }} }} return x; }}"
+    result = report(service, write(text))
+    assert result.exit_code == 15 and not result.functions[0].loops
+
+
 def test_unroll_off_holds_in_the_baseline(service, write):
     text = "int a[8]; volatile int x; int main() { for (int i = 0; i < 8; i++) {\n%s\n a[i] += x; } return a[x]; }"
     plain, kept = (report(service, write(text % it), passes=["O3"]) for it in ("", "#pragma HLS unroll off=true"))

@@ -161,6 +161,57 @@ def test_whatever_the_kernel_gives_back_is_checked(load, service, right, wrong, 
         replay(text.replace(right, wrong))
 
 
+PADDED = """
+typedef struct { char kind; int value; char last; } packet;
+typedef struct { unsigned char shift; long bias; } setting;
+typedef struct { const int *table; } context;
+static const int low[] = {1, 2}, high[] = {30, 40};
+static packet make(packet *from, int n) {
+  packet made = *from;
+  for (int i = 0; i < 2; i++) {
+    UNROLL
+    made.value += n;
+  }
+  return made;
+}
+static packet top(packet *in, packet *out, setting *how, context *state) {
+  setting copy = *how;
+  packet fresh;
+  state->table = state->table == low ? high : low;
+  out[0] = make(in, state->table[1] << copy.shift);
+  fresh.kind = fresh.last = fresh.value = 1;
+  out[1] = make(&fresh, 1);
+  return out[1];
+}
+int main(void) {
+  packet in, out[2];
+  setting how;
+  context state = {0};
+  void *stale = (char *)calloc(1024, 1) + 512;
+  memset(&in, 0x55, sizeof in), memset(out, 0x77, sizeof out), memcpy(&how, &stale, 8);
+  in.kind = in.value = in.last = how.bias = 0, how.shift = 1;
+  for (int call = 0; call < 3; call++) printf("%d ", top(&in, out, &how, &state).value + out[0].value);
+}
+"""
+
+
+@pytest.mark.parametrize("unroll", ["", '_Pragma("HLS unroll")'])
+def test_padding_is_no_value_and_a_pointer_to_a_table_is_one(load, measure, unroll):
+    program = load(PADDED.replace("UNROLL", unroll))
+    assert program.kernel.output == "11 163 11 "
+    assert all(
+        len(measure(program, *passes).call_cycles) == 3 for passes in (["O3"], ["sroa"], ["inline", "memcpyopt"])
+    )
+
+
+def test_a_constant_that_the_testbench_reads_too_is_hidden_in_a_single_file(load, measure):
+    text = "const int data[] = {5, 6}; int top(void) { return data[0] * data[1]; }"
+    hidden, own = (
+        measure(load(f"{text} int main() {{ return top() - {it}; }}"), "O3") for it in ("6 * data[rand() < 0]", 30)
+    )
+    assert own.cost.cycles == 1 < hidden.cost.cycles
+
+
 CPP_KERNEL = """
 #include <complex>
 #include <iostream>
@@ -309,7 +360,13 @@ def test_files_as_people_save_them(load, measure, write, service):
         (
             "int *top() { static int a[2]; return a; }",
             "top();",
-            "returns a pointer to a variable that only the kernel has",
+            "hands out the address of a variable that only it has",
+        ),
+        ("void top() {}", "if (!fork()) top(); wait(0);", "calls the kernel after a fork"),
+        (
+            "struct __attribute__((packed)) s { int n, *p; }; int top(struct s *s) { return *s->p; }",
+            "struct __attribute__((packed)) { int n, *p; } s = {0, &s.n}; top(&s);",
+            "a pointer inside a packed struct",
         ),
         ('#include "hls_vector.h"', "", "kernel.c:6: the vendor header hls_vector.h is not supported"),
     ],

@@ -66,6 +66,11 @@ def test_a_script_gives_everything_and_options_override_it(project):
     assert (changed["output"], changed["clock_ns"]) == ("12\n", 4)
 
 
+def test_a_directive_that_names_nothing_gets_a_warning(project):
+    (project / "run_hls.tcl").write_text(SCRIPT.replace("4 kernel_scale/each", "4 kernel_scale/eahc"))
+    assert "the kernel has no kernel_scale/eahc, so its unroll directive does nothing" in cli("cycles", project).stderr
+
+
 def test_a_failing_testbench_fails_the_command(project):
     (project / "data/seed.txt").write_text("five")
     done = cli("tune", project, cwd=project)

@@ -4,7 +4,7 @@ So they hold for every pass order and for the baseline. Passes touch only the fu
 """
 
 import ctypes
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from hls_service.errors import InputError
 from hls_service.hls.pragmas import COMPLETELY, INLINE, UNROLL, Inlining
@@ -21,21 +21,27 @@ _TIDY = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
 # With no limit left, the unroller does only what a loop's metadata demands.
 _UNROLL = "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>"
 _UNROLLING = f"function(sroa,instsimplify,simplifycfg,loop(loop-rotate),{_UNROLL},simplifycfg)"
+_MAX_ROUNDS = 3
 _HINT = "llvm.loop.unroll."
 
 
-def honour(module: Module, directives: Iterable[Directive] = ()) -> None:
+def honour(module: Module, directives: Sequence[Directive] = ()) -> list[str]:
+    """Returns a warning for each directive that names nothing."""
     modes = {_function_of(call): Inlining(mode) for call, mode in _markers(module, INLINE)}
-    factors = _markers(module, UNROLL)
+    factors, warnings = _markers(module, UNROLL), []
     if factors or directives:
         ir = walk(module)
         marked = [(_innermost_loop(ir, call), factor) for call, factor in factors]
-        for directive in directives:
-            for function in (ref for ref in module.functions() if is_named(name_of(ref), directive.function)):
-                if directive.name == "inline":
-                    modes[function] = _inlining(directive)
-                elif directive.name == "unroll":
-                    marked.append((_labelled_loop(ir, function, directive.label), _factor(directive)))
+        for directive in (it for it in directives if it.name in ("inline", "unroll")):
+            functions = [ref for ref in module.functions() if is_named(name_of(ref), directive.function)]
+            loops = [_labelled_loop(ir, function, directive.label) for function in functions]
+            if directive.name == "inline":
+                modes |= dict.fromkeys(functions, _inlining(directive))
+            else:
+                marked += [(loop, _factor(directive)) for loop in loops]
+            if not (functions if directive.name == "inline" else any(loops)):
+                place = "/".join(filter(None, (directive.function, directive.label)))
+                warnings.append(f"the kernel has no {place}, so its {directive.name} directive does nothing.")
         for loop, factor in marked:
             if loop:
                 _demand_unrolling(module, ir.values["ref"][ir.blocks["end"][loop.latches] - 1].tolist(), factor)
@@ -43,9 +49,11 @@ def honour(module: Module, directives: Iterable[Directive] = ()) -> None:
     for function, mode in sorted(modes.items(), key=lambda pair: -pair[1]):
         _set_inlining(module, function, mode)
     _run_where(module, f"cgscc(inline,{_TIDY})", _is_operator)
-    if factors or directives:
+    # Unrolling a loop can give those inside it their trip counts.
+    for _ in range(_MAX_ROUNDS if factors or directives else 0):
         _run_where(module, _UNROLLING, lambda function: _wants_unrolling(module, function))
     module.run("globaldce")
+    return warnings
 
 
 def erase_markers(module: Module) -> None:

@@ -22,7 +22,7 @@ _WITH_NAMES = ("Report", "Profile", "Verilog")
 _OF_THE_CIRCUIT = ("Cost", *_WITH_NAMES)
 _NOT_AS_RECORDED = (
     "{} than it did in the testbench's run. {}the kernel has undefined behaviour, such as a signed overflow, an "
-    "uninitialised variable or a shift by too much, or it hands out the address of a variable of its own."
+    "uninitialised variable or a shift by too much."
 )
 
 

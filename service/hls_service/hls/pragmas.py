@@ -26,10 +26,11 @@ _ASKS_FOR_NO_HARDWARE = {"unroll", "inline", "loop_tripcount", "top", "reset", "
 _MAY_HAVE_ONE = re.compile(rb"pragma\b.{0,80}?\bHLS\b|\bHLS[ \t]+[a-z]|\b_Pragma\b", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"^#(?:(define|undef) .*|pragma +((?i:HLS)\b|unroll\b|clang loop\b|pack\b)(.*))", re.MULTILINE)
 _PARTS = re.compile(r"\s*(?:if\s*(\(.*?\))\s*(?=[A-Za-z]))?(\w*)(.*)", re.IGNORECASE)
-_FACTOR = re.compile(r"\bfactor\s*=\s*(.+?)(?=\s+(?:skip_exit_check|off|region)\b|$)", re.IGNORECASE)
+_FACTOR = re.compile(r"\bfactor\s*=\s*(.+?)(?=(?<=[\w)])\s+[A-Za-z]|;|$)", re.IGNORECASE)
 _OFF = re.compile(r"(?<![=\w])off\b(?!\s*=\s*false)", re.IGNORECASE)
-_BEFORE_A_BARE_BODY = re.compile(r"(?:\)|\belse|\bdo)\s*$")
+_BEFORE_A_BARE_BODY = re.compile(r"(?:\)|\belse|\bdo)\s*(?:(?:case\b[^;{}]*|\w+\s*):\s*)*$")
 _DECLARATIONS = "".join(f'__attribute__((nothrow)) void {name}(int) __asm__("{name}");' for name in (UNROLL, INLINE))
+_LINE_OF_THE_PREPROCESSOR = re.compile(r"^#.*\n?", re.MULTILINE)
 _SEPARATOR = "__hls_next"
 
 
@@ -52,7 +53,7 @@ def compile_with_pragmas(path: Path, flags: Sequence[str]) -> tuple[Unit, set[st
     lines = [_translate(found[2], found[3], names) if found[2] else found[0] for found in directives]
     for found, line in zip(directives, _expand_macros(path, lines), strict=True):
         pieces.append(text[at : found.start()])
-        code = _last_code(pieces[-1]) or code
+        code = (code + _LINE_OF_THE_PREPROCESSOR.sub("", pieces[-1]).rstrip())[-200:]
         if line.startswith("(") and _BEFORE_A_BARE_BODY.search(code):
             line = f"if ({line}, 0) {{}} else"
         pieces.append(line + ";" * line.startswith("("))
@@ -62,8 +63,9 @@ def compile_with_pragmas(path: Path, flags: Sequence[str]) -> tuple[Unit, set[st
         unit = compile_file(path, flags, f"{first}\n{_DECLARATIONS}\n{rest}".encode("latin-1"))
     except InputError as error:
         compile_file(path, flags)  # whose message shows the user's own lines
-        advice = "An unroll or inline pragma belongs inside a function, and a factor must be a constant."
-        raise InputError(f"{error}\n{advice}") from None
+        advice = "An unroll or inline pragma belongs inside a function's braces, and a factor must be a constant."
+        first_error = next((line for line in str(error).splitlines() if "error:" in line), error)
+        raise InputError(f"{first_error}\n{advice}") from None
     return replace(unit, inputs=preprocessed.inputs), names
 
 
@@ -94,7 +96,3 @@ def _expand_macros(path: Path, lines: list[str]) -> list[str]:
     text = compile_file(path, ["-E", "-P", "-undef"], "\n".join(script).encode("latin-1"), is_preprocessed=False).ir
     expanded = (" ".join(part.split()) for part in text.decode("latin-1").split(_SEPARATOR)[1:])
     return ["" if line.startswith("#") else "#" * line.startswith("pragma") + next(expanded) for line in lines]
-
-
-def _last_code(text: str) -> str:
-    return next((line for line in reversed(text.splitlines()) if line.strip() and not line.startswith("#")), "")

@@ -40,7 +40,8 @@ _SIGNATURES = {
         IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
         GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetVectorSize IsDeclaration
-        IsGlobalConstant IsConstant GetIntrinsicID HasPersonalityFn IsThreadLocal GetAlignment
+        IsGlobalConstant IsConstant GetIntrinsicID CountStructElementTypes
+        HasPersonalityFn IsThreadLocal GetAlignment
         GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
         GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage""",
     "pi:p": """GetOperand GetOperandUse GetSuccessor GetIncomingBlock StructGetTypeAtIndex GetParam
@@ -75,7 +76,7 @@ _SIGNATURES = {
     "pspp:p": "RunPasses",
     "ppss:i": "ParseIRInContext",
     "pipps:p": "BuildBinOp BuildCast BuildICmp BuildFCmp",
-    "pppis:p": "BuildInsertValue",
+    "pppis:p": "BuildInsertValue BuildStructGEP2",
     "pppps:p": "BuildSelect",
     "pppsis:p": "BuildCall2",
     "psssiii:p": "CreateTargetMachine",

@@ -121,6 +121,7 @@ NO_ALIAS = 4
 NO_CAPTURE = 8
 BY_VALUE = 16
 READ_ONLY = 32
+UNDEFINED = 64  # a ZERO that stands for undef or poison
 
 NOTHING = 0  # the value of an operand that only names a block
 

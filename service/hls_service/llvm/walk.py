@@ -19,6 +19,7 @@ from hls_service.llvm.ir import (
     NOTHING,
     OPERAND,
     READ_ONLY,
+    UNDEFINED,
     VALUE,
     Kind,
     Op,
@@ -270,6 +271,7 @@ def _add_constant(w: _Walk, ref: int, kind: int) -> None:
         _read_detail(w.ir, w.state[0].layout, value)
     elif kind == ValueKind.ZERO or kind == ValueKind.NULL or kind == ValueKind.UNDEF or kind == ValueKind.POISON:
         value.op = Op.ZERO.value
+        value.flags = UNDEFINED if kind == ValueKind.UNDEF or kind == ValueKind.POISON else 0
 
 
 _SCRATCH = _STATE.itemsize - 8  # the offset of the field that takes out-parameters

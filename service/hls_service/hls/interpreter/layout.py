@@ -7,7 +7,7 @@ import numpy as np
 from hls_service.hls.interpreter.bytecode import OBJECT, PAGE_BITS
 from hls_service.hls.interpreter.sharing import is_in_register
 from hls_service.jit import Array, Row, entry, jit
-from hls_service.llvm.ir import IR, READ_ONLY, Op, operand
+from hls_service.llvm.ir import IR, READ_ONLY, UNDEFINED, Op, operand
 
 _FIRST_PAGE = 16  # null, with any likely offset, is no address
 _FUNCTION_ADDRESSES = 0xF000_0000  # programs may compare them, but never call or read them
@@ -58,11 +58,14 @@ def _assign_registers(ir: IR, live: Array, sharing: Array, homes: Array) -> tupl
                 widest = max(widest, width(ir.values[operand(ir.operands, value, position)]))
             widest = max(widest, width(value))
     # All zero constants share their registers, and a large initialiser of zeros needs none.
+    # An undefined one has its own, so that a replay can try other contents.
     zeros, taken = len(ir.words), len(ir.words) + widest
     for index, value in enumerate(ir.values):
         if value.op == Op.WORDS:
             homes[index] = value.detail
-        elif value.op == Op.ZERO or not (live[index] or value.op == Op.FUNCTION):
+        elif (value.op == Op.ZERO and not (value.flags & UNDEFINED and width(value) <= widest)) or not (
+            live[index] or value.op == Op.FUNCTION
+        ):
             homes[index] = zeros
         else:
             homes[index] = taken

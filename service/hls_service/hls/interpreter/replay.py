@@ -15,7 +15,7 @@ from hls_service.hls.interpreter.machine import Machine, locate
 from hls_service.hls.interpreter.run import Fault, Run, run
 from hls_service.hls.testbench.recording import Event, Recording
 from hls_service.jit import Array, Row, entry, int64, jit, table
-from hls_service.llvm.ir import IR, Kind, Op
+from hls_service.llvm.ir import IR, UNDEFINED, Kind, Op
 from hls_service.primitives import peek, poke
 
 _PORT = table("register", "mask", "is_pointer")  # a word of the arguments or of the result
@@ -68,7 +68,7 @@ class Replay:
         """Also returns the bits to compare from now on.
 
         Those that come from uninitialised memory, such as a struct's padding, are no values, and passes may change
-        them. They are the bits that differ when the local variables start with other contents.
+        them. They are the bits that differ when local variables and undefined values start with other contents.
         """
         records, values = self._recording.records, self._ir.values
         care, (found, other) = _BITS_OF_BYTES[records["bytes"]], np.zeros((2, len(records)), uint64)
@@ -76,7 +76,7 @@ class Replay:
         local = objects[objects > 0]
         result = self._run(care, fuel, _NO_STATES, found, local, 0x00)
         try:
-            again = self._run(care, fuel, _NO_STATES, other, local, 0xFF) if len(local) else None
+            again = self._run(care, fuel, _NO_STATES, other, local, 0xFF) if len(local) or self._undefined() else None
         except Fault:
             again = None
         if again and (again.tallies == result.tallies).all():
@@ -93,6 +93,8 @@ class Replay:
         def make_calls(machine: Machine) -> int:
             places.append(place := np.zeros(1, _PLACE))
             cycles.fill(0)
+            for register, bits in self._undefined() if filler else ():
+                machine.registers[register] = bits
             image = np.zeros(len(machine.memory), np.uint8)
             parts = (self._numbers, self._ports, image, local, filler, states, cycles, place)
             stop = _make_calls(machine, _Calls(self._recording.records, care, found, *parts))
@@ -108,6 +110,14 @@ class Replay:
             raise Fault(f"in call {places[0]['call'][0]:,}, {fault}", fault.instructions) from None
         # What the kernel returns has been checked, and may be an address.
         return result._replace(exit_code=0, call_cycles=np.diff(cycles, prepend=0).tolist())
+
+    def _undefined(self) -> list[tuple[int, int]]:
+        """The registers of undef and poison, with all their bits set."""
+        values, zeros = self._ir.values, len(self._ir.words)
+        found = np.flatnonzero((values["flags"] & UNDEFINED != 0) & (values["kind"] != Kind.POINTER.value))
+        homes = zip(self._executable.homes[found].tolist(), values["bits"][found].tolist(), strict=True)
+        words = ((home, bits, at) for home, bits in homes if home != zeros for at in range(0, bits, 64))
+        return [(home + at // 64, (1 << min(bits - at, 64)) - 1) for home, bits, at in words]
 
     def _mismatch(self, at: int) -> Mismatch:
         records = self._recording.records
@@ -239,7 +249,7 @@ def _is_as_expected(m: Machine, calls: _Calls) -> bool:
     for number in calls.numbers:
         variable = m.objects[number]
         actual, expected = m.memory[variable.place :], calls.expected[variable.place :]
-        for at in range(variable.size):
+        for at in range(variable.writable):
             differences |= actual[at] ^ expected[at]
     return differences == 0
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from hls_service.hls.library import link_library
 from hls_service.hls.lower import lower
-from hls_service.hls.testbench.recording import Event
+from hls_service.hls.testbench.recording import FIRST_CONSTANT, Event
 from hls_service.hls.testbench.split import Halves
 from hls_service.llvm import capi
 from hls_service.llvm.builder import Builder, Value
@@ -20,21 +20,25 @@ _KERNELS_OWN = -1
 _POINTER_TYPE = 12
 
 
-def instrumented(halves: Halves) -> list[bytes]:
-    """Their bitcode. The kernel's module stays as it is."""
+def instrumented(halves: Halves) -> tuple[list[bytes], dict[int, str]]:
+    """Their bitcode, and the variable of each tag. The kernel's module stays as it is."""
     kernel, testbench = halves.kernel.clone(), halves.testbench
     lower(kernel, link_library)
     kernel.internalise({halves.top})
     for module in (kernel, testbench):
         module.run("function(mem2reg)")
     for function in list(kernel.functions()):
+        _watch_pointers(kernel, function)
         _watch_accesses(kernel, function, halves.shared)
     _watch_calls(kernel, kernel.function(halves.top))
     for function in list(testbench.functions()):
         _watch_stack(testbench, function)
     own = [ref for ref in _defined_variables(kernel) if name_of(ref) not in halves.shared]
     tags = {name: tag for tag, name in enumerate(halves.shared, 1)}
-    _list_variables(kernel, "__hls_kernel_variables", dict.fromkeys(own, _KERNELS_OWN))
+    constants = [ref for ref in own if capi.IsGlobalConstant(ref) and halves.kernel.variable(name_of(ref))]
+    constant_tags = {ref: tag for tag, ref in enumerate(constants, FIRST_CONSTANT)}
+    names = {**dict(enumerate(halves.shared, 1)), **{tag: name_of(ref) for ref, tag in constant_tags.items()}}
+    _list_variables(kernel, "__hls_kernel_variables", dict.fromkeys(own, _KERNELS_OWN) | constant_tags)
     listed = {ref: tags.get(name_of(ref), 0) for ref in _defined_variables(testbench)}
     _list_variables(testbench, "__hls_testbench_variables", listed)
     for module in (kernel, testbench):
@@ -46,11 +50,22 @@ def instrumented(halves: Halves) -> list[bytes]:
                 rename(variable, f"__hls_shared{tag}")
                 if module is kernel:
                     capi.SetInitializer(variable, 0)
-    return [kernel.bitcode(), testbench.bitcode()]
+    return [kernel.bitcode(), testbench.bitcode()], names
 
 
 def _is_pointer(value: Value) -> Value:
     return value.builder.integer(32, capi.GetTypeKind(value.type) == _POINTER_TYPE)
+
+
+def _watch_pointers(module: Module, function: int) -> None:
+    """Those that come from memory or from a number, or go there."""
+    for op in (Op.LOAD, Op.INTTOPTR, Op.EXTRACTVALUE, Op.STORE, Op.PTRTOINT, Op.INSERTVALUE):
+        for instruction in instructions(function, op):
+            is_made = op in (Op.LOAD, Op.INTTOPTR, Op.EXTRACTVALUE)
+            value = instruction if is_made else capi.GetOperand(instruction, op == Op.INSERTVALUE)
+            if capi.GetTypeKind(capi.TypeOf(value)) == _POINTER_TYPE:
+                builder = Builder(module, capi.GetNextInstruction(instruction))
+                builder.call("__hls_pointer", None, [Value(builder, value)])
 
 
 def _watch_accesses(module: Module, function: int, shared: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hls_service.cache import build_once, cache_folder
 from hls_service.errors import InputError, ToolError, ending
 from hls_service.hls.testbench.job import Undefined
-from hls_service.hls.testbench.recording import MAX_RECORDS, Event
+from hls_service.hls.testbench.recording import MACROS
 from hls_service.llvm.clang import run_clang
 from hls_service.llvm.source import readable
 from hls_service.llvm.toolchain import find_toolchain
@@ -59,7 +59,7 @@ def link(modules: Sequence[bytes], scratch: Path, has_cpp: bool, flags: Sequence
 
 def _recorder() -> Path:
     clang = find_toolchain().clang
-    macros = [*(f"-D{it.name}={it.value}" for it in Event), f"-DMAX_RECORDS={MAX_RECORDS}"]
+    macros = [f"-D{name}={value}" for name, value in MACROS.items()]
     arguments = [*_OPTIONS, "-O2", "-fno-builtin", *macros, f'-DLOG_SETTING="{_LOG_SETTING}"', "-c", "-o", "-"]
 
     def build() -> bytes:

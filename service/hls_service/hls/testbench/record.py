@@ -35,20 +35,27 @@ _OUTPUT_LINES = 40
 
 def record(job: Job) -> Kernel:
     source, project = job.source, job.source.project
-    with Context() as context, tempfile.TemporaryDirectory(dir=scratch_folder(), ignore_cleanup_errors=True) as name:
-        scratch = Path(name)
+    with (
+        Context() as context,
+        tempfile.TemporaryDirectory(dir=scratch_folder(), ignore_cleanup_errors=True) as temporary,
+    ):
+        scratch = Path(temporary)
         added = _needed(context, job.parts, job.spare)
         parts = sorted([*job.parts, *added], key=lambda part: part.is_testbench)
         halves = split(context, parts, source.top or "", project.directives if project else ())
         _check_synthesisable(halves)
         has_cpp = any(is_cpp(part.simulated.inputs[0]) for part in parts) or bool(project and project.link_flags)
-        program = native.link(instrumented(halves), scratch, has_cpp, project.link_flags if project else ())
+        modules, names = instrumented(halves)
+        program = native.link(modules, scratch, has_cpp, project.link_flags if project else ())
         texts = own_text(part.simulated for part in parts)
         folder, data = copy_data(source, halves.main.simulated.inputs[0], texts, job.folder, scratch / "files")
         outcome = native.run(program, source.tb_args or (), folder, job.environment)
-        recording = read_log(outcome.log, halves.shared)
+        recording = read_log(outcome.log, names)
+        for name in set(recording.variables.values()).difference(halves.shared):  # a table that it points to
+            halves.kernel.set_linkage(halves.kernel.variable(name), Linkage.EXTERNAL)
+            capi.SetUnnamedAddress(halves.kernel.variable(name), 0)
         warnings = [f"{source.origin.name} does not list {it.simulated.name}, but needs it." for it in added]
-        warnings += _add_stream_memory(halves.kernel, recording)
+        warnings += halves.warnings + _add_stream_memory(halves.kernel, recording)
         _prefer_32_bits(halves.kernel)
         top = readable(halves.top)
         if outcome.failure:

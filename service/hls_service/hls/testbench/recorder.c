@@ -38,7 +38,7 @@ typedef struct {
 extern const Region __hls_testbench_variables[], __hls_kernel_variables[];
 
 static pthread_mutex_t one_call_at_a_time = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static int log_file;
+static int log_file, process;
 static __thread int depth;
 static Record pending[4096];
 static size_t pending_count, logged, change_count, change_room;
@@ -81,9 +81,11 @@ static Object *object_for(Region region) {
     *node = memcpy(__libc_malloc(sizeof key), &key, sizeof key);
     if (region.tag >= 0) {
       size_t bytes = (region.size / 8 + 1) * sizeof(Word);
-      (*node)->words = bytes < 1 << 20 ? __libc_calloc(bytes, 1) : reserve(bytes);
+      if (region.tag < FIRST_CONSTANT)
+        (*node)->words = bytes < 1 << 20 ? __libc_calloc(bytes, 1) : reserve(bytes);
       (*node)->number = ++object_count;
       log_record((Record){OBJECT, .target = region.tag, .value = region.size});
+      log_record((Record){ADDRESS, .value = (uint64_t)region.start});
     }
   }
   (*node)->call = call;
@@ -107,7 +109,7 @@ static Object *object_at(const char *address) {
   return mapping ? object_for(**mapping) : NULL; /* not cached, since other regions may lie inside it */
 }
 
-/* Addresses are random and far above most numbers, so a word that lies in an object is a pointer. */
+/* Addresses are random and far above most numbers, so a word that lies in an object may be a pointer. */
 static Object *target_of(uint64_t value) { return value >> 40 && !(value >> 48) ? object_at((char *)value) : NULL; }
 
 static void note_pointer(char *address) {
@@ -118,10 +120,7 @@ static void note_pointer(char *address) {
 
 static void log_word(int kind, uint32_t object, uint32_t word, int bytes, uint64_t value) {
   Object *target = bytes == 0xFF ? target_of(value) : NULL;
-  if (target && target->number)
-    log_record((Record){kind, bytes, object, word, target->number, value - (uint64_t)target->region.start});
-  else
-    log_record((Record){kind, bytes, object, word, 0, value});
+  log_record((Record){kind, bytes, object, word, !target ? 0 : target->number ? target->number : NO_OBJECT, value});
 }
 
 static uint64_t value_of(const Object *object, size_t word) {
@@ -131,9 +130,17 @@ static uint64_t value_of(const Object *object, size_t word) {
   return value;
 }
 
-/* The kernel calls the next four. */
+/* The kernel calls the next five. */
+
+void __hls_pointer(uint64_t value) {
+  static uint64_t latest[4096];
+  if (latest[value * 0x9E3779B97F4A7C15 >> 52] != value && target_of(value))
+    log_record((Record){POINTER, .value = latest[value * 0x9E3779B97F4A7C15 >> 52] = value});
+}
 
 void __hls_begin(char *frame) {
+  if (getpid() != process)
+    stop(FORKED);
   pthread_mutex_lock(&one_call_at_a_time);
   if (!depth++) {
     call++, next_word = 0, kernel_frame = frame;
@@ -144,10 +151,10 @@ void __hls_begin(char *frame) {
 void __hls_value(int kind, uint64_t value, int is_pointer) {
   if (depth > 1)
     return;
-  if (is_pointer)
+  if (is_pointer) {
     note_pointer((char *)value);
-  if (is_pointer && kind == RESULT && target_of(value) && !target_of(value)->number)
-    stop(LEAK);
+    __hls_pointer(value);
+  }
   log_word(kind, 0, next_word++, 0xFF, value);
 }
 
@@ -160,8 +167,10 @@ void __hls_access(char *address, size_t size, int writes, int is_pointer) {
     size_t items = from / (KERNELS_STREAM - object->region.tag) + 1;
     streams.most_items = items > streams.most_items ? items : streams.most_items;
   }
-  if (!object->number || to > object->region.size) /* the replay says where the kernel strays */
+  if (!object->words || to > object->region.size) /* the replay says where the kernel strays */
     return;
+  if (is_pointer && from % 8)
+    stop(PACKED);
   for (size_t word = from / 8; 8 * word < to; word++) {
     Word *state = &object->words[word];
     if (state->call != call)
@@ -246,6 +255,7 @@ __attribute__((destructor)) static void finish(void) {
 }
 
 __attribute__((constructor(101))) static void start(void) {
+  process = getpid();
   log_file = open(getenv(LOG_SETTING), O_WRONLY | O_APPEND | O_CLOEXEC);
   setvbuf(stdout, NULL, _IOLBF, 0); /* so that it keeps in step with stderr and with other commands */
   for (const Region *variable = __hls_kernel_variables; variable->start; variable++)

@@ -16,6 +16,8 @@ from hls_service.errors import InputError
 MAX_RECORDS = 16_000_000
 MAX_OBJECTS = 100_000
 MAX_OBJECT_BYTES = 1 << 30
+FIRST_CONSTANT = 1 << 30  # of the tags. A constant's contents are not recorded.
+_NO_OBJECT = 0xFFFF_FFFF
 _MARGIN = 1 << 16  # how much of a large object is kept on either side of what the kernel touches
 
 RECORD = np.dtype(
@@ -30,16 +32,26 @@ class Event(IntEnum):
     RESULT = 3
     OUTPUT = 4
     END = 5  # of the kernel's own streams so far, `target` is the sum of their items' sizes and `value` their depth
-    OBJECT = 6  # the next object has `value` bytes, and `target` numbers it if it is a shared variable
-    TOO_LONG = 7
-    LEAK = 8
+    # These are only in the log. There, a word that may be a pointer has its `target`, but still its native `value`.
+    OBJECT = 6  # the next object has `value` bytes, and `target` numbers it if it is a variable of the kernel
+    ADDRESS = 7  # and it starts at `value`
+    POINTER = 8  # the kernel uses `value` as a pointer
+    TOO_LONG = 9
+    PACKED = 10
+    FORKED = 11
 
 
-_REFUSALS = {
+MACROS = {
+    **{event.name: event.value for event in Event},
+    **{"MAX_RECORDS": MAX_RECORDS, "FIRST_CONSTANT": FIRST_CONSTANT, "NO_OBJECT": _NO_OBJECT},
+}
+_REFUSALS: dict[int, str] = {
     Event.TOO_LONG: f"the kernel's calls read and write more than the limit of {8 * MAX_RECORDS // 10**6} MB in all. "
     "Use less test data.",
-    Event.LEAK: "the top function returns a pointer to a variable that only the kernel has. Pass it an array to fill.",
+    Event.PACKED: "the kernel is given a pointer inside a packed struct. Put the pointer at a multiple of 8 bytes.",
+    Event.FORKED: "the testbench calls the kernel after a fork. Make all calls in its first process.",
 }
+_LEAK = "the kernel hands out the address of a variable that only it has. Pass it an array to fill instead."
 
 
 class Recording(NamedTuple):
@@ -56,14 +68,24 @@ class Recording(NamedTuple):
         return bool(len(self.records) and self.records["kind"][-1] != Event.END)
 
 
-def read_log(path: Path, shared: list[str]) -> Recording:
-    """`shared` names the variables that the log numbers from 1."""
+def read_log(path: Path, names: dict[int, str]) -> Recording:
+    """`names` has the variable of each tag."""
     log = np.fromfile(path, RECORD)
-    if len(log) and (refusal := _REFUSALS.get(Event(log["kind"][-1]))):
+    kinds = log["kind"]
+    if refusal := _REFUSALS.get(int(kinds.max(initial=0))):
         raise InputError(refusal)
-    is_object = log["kind"] == Event.OBJECT
-    objects, records = log[is_object], log[~is_object]
-    variables = {number: shared[tag - 1] for number, tag in enumerate(objects["target"].tolist(), 1) if tag}
+    objects, records = log[kinds == Event.OBJECT], log[kinds <= Event.END]
+    starts, used = np.append(np.uint64(0), log["value"][kinds == Event.ADDRESS]), log["value"][kinds == Event.POINTER]
+    # Stale bytes in a struct's padding can make a small number look like a pointer.
+    likely = np.flatnonzero((records["target"] > 0) & (records["kind"] != Event.END))
+    is_pointer = np.isin(records["value"][likely], used)
+    records["target"][likely[~is_pointer]] = 0
+    targets = records["target"][pointers := likely[is_pointer]]
+    if _NO_OBJECT in targets:
+        raise InputError(_LEAK)
+    records["value"][pointers] -= starts[targets]
+    tags, pointed_at = enumerate(objects["target"].tolist(), 1), set(np.unique(targets).tolist())
+    variables = {number: names[tag] for number, tag in tags if tag and (tag < FIRST_CONSTANT or number in pointed_at)}
     sizes = _trim(records, np.append(0, objects["value"].astype(np.int64)), list(variables))
     if len(objects) > MAX_OBJECTS or sizes.sum() > MAX_OBJECT_BYTES:
         limit = f"{MAX_OBJECT_BYTES >> 30} GB, or of {MAX_OBJECTS:,} in number"

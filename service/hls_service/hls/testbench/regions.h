@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* A positive tag numbers a variable that the kernel shares with the testbench. */
+/* A positive tag numbers a variable that the kernel shares with the testbench, or one of its constants. */
 enum { ORDINARY = 0, KERNELS_OWN = -1, KERNELS_STREAM = -2 };
 
 typedef struct {

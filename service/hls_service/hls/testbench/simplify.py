@@ -3,9 +3,12 @@
 import re
 
 from hls_service.llvm import capi
-from hls_service.llvm.module import Module, linked_list, name_of, users
+from hls_service.llvm.builder import Builder, Value
+from hls_service.llvm.ir import Op
+from hls_service.llvm.module import Module, instructions, linked_list, name_of, users
 from hls_service.llvm.source import readable
 
+_STRUCT = 10  # of `LLVMTypeKind`
 _C_OUTPUT = {"fprintf", "fputs", "fputc", "putc", "fwrite", "fflush"}
 _CPP_OUTPUT = re.compile(r"operator<<|\b(flush|endl)\b")
 
@@ -16,6 +19,8 @@ def remove_host_code(module: Module) -> None:
         if capi.HasPersonalityFn(function):
             _remove_handlers(function)
         module.add_attribute(function, "nounwind")
+        for access in (*instructions(function, Op.LOAD), *instructions(function, Op.STORE)):
+            _skip_padding(module, access)
     for call in users(register) if (register := module.function("__cxa_atexit")) else ():
         _erase(call, capi.ConstNull(capi.TypeOf(call)))
     for stream in filter(None, map(module.variable, ("stdout", "stderr"))):
@@ -48,6 +53,28 @@ def _remove_handlers(function: int) -> None:
     for block in dead:
         capi.DeleteBasicBlock(block)
     capi.SetPersonalityFn(function, 0)
+
+
+def _skip_padding(module: Module, access: int) -> None:
+    """clang moves a returned struct whole. A processor then skips its padding, and so must the circuit."""
+    builder = Builder(module, access)
+    *stored, address = builder.operands(access, capi.GetNumOperands(access))
+    whole = stored[0] if stored else Value(builder, access)
+    if capi.GetTypeKind(whole.type) != _STRUCT:
+        return
+    fields = [capi.StructGetTypeAtIndex(whole.type, at) for at in range(capi.CountStructElementTypes(whole.type))]
+    if sum(capi.SizeOfTypeInBits(module.layout, field) for field in fields) == whole.bits:
+        return
+    moved = []
+    for at, field in enumerate(fields):
+        place = Value(builder, capi.BuildStructGEP2(builder.ref, whole.type, address.ref, at, b""))
+        part = capi.BuildExtractValue(builder.ref, whole.ref, at, b"") if stored else 0
+        moved.append(
+            Value(builder, capi.BuildStore(builder.ref, part, place.ref)) if part else builder.load(field, place)
+        )
+        offset = capi.OffsetOfElement(module.layout, whole.type, at) | capi.GetAlignment(access)
+        capi.SetAlignment(moved[-1].ref, offset & -offset)
+    builder.replace(None if stored else tuple(moved))
 
 
 def _callee(user: int) -> str:

@@ -27,6 +27,7 @@ class Halves(NamedTuple):
     top: str  # its symbol
     shared: list[str]  # the variables that both use
     main: Part
+    warnings: list[str]
 
 
 @dataclass
@@ -35,6 +36,7 @@ class _File:
     module: Module
     functions: set[str]  # those that it defines
     variables: set[str]  # those that no other file may define
+    statics: set[str]
 
 
 def split(context: Context, parts: Sequence[Part], top: str, directives: Sequence[Directive]) -> Halves:
@@ -55,20 +57,25 @@ def split(context: Context, parts: Sequence[Part], top: str, directives: Sequenc
     names = [file.part.simulated.name for file in files]
     kernel, testbench = link_all(for_synthesis, names), link_all([file.module for file in files], names)
     data = {name for file in of_testbench for name in file.variables}
+    # In a file that holds both, a constant that the testbench reads may be its data.
+    doubtful = home.variables | home.statics if home is main else set()
     _keep_kernel(kernel, symbol)
     _keep_testbench(testbench, symbol, data.intersection(map(name_of, kernel.variables())))
-    shared = _share_variables(kernel, testbench, data)
+    shared = _share_variables(kernel, testbench, data | doubtful)
     for function in kernel.functions():
         set_attributes(kernel, function)
-    honour(kernel, directives)
-    return Halves(kernel, testbench, symbol, [name for name in shared if kernel.variable(name)], main.part)
+    warnings = honour(kernel, directives)
+    return Halves(kernel, testbench, symbol, [name for name in shared if kernel.variable(name)], main.part, warnings)
 
 
 def _read(context: Context, part: Part, number: int) -> _File:
     module = _with_unique_statics(parse(context, part.simulated), number)
     functions = {name_of(ref) for ref in module.functions() if not capi.IsDeclaration(ref)}
-    strong = (ref for ref in module.variables() if capi.GetLinkage(ref) == Linkage.EXTERNAL)
-    return _File(part, module, functions, {name_of(ref) for ref in strong if not capi.IsDeclaration(ref)})
+    linkages = {name_of(ref): capi.GetLinkage(ref) for ref in module.variables() if not capi.IsDeclaration(ref)}
+    strong, static = (
+        {name for name, it in linkages.items() if it == kind} for kind in (Linkage.EXTERNAL, Linkage.INTERNAL)
+    )
+    return _File(part, module, functions, strong, static)
 
 
 def _for_synthesis(context: Context, file: _File, number: int) -> Module:

@@ -35,8 +35,8 @@ def aligned(number: int, step: int) -> int:
 class MemoryMap:
     """The memory is `banks` side by side, each `grain` bytes wide, so that any access takes one cycle of one port."""
 
-    def __init__(self, netlist: Netlist, shared: Container[str] = ()) -> None:
-        """The `shared` variables lie outside the circuit."""
+    def __init__(self, netlist: Netlist, recorded: Container[str] = ()) -> None:
+        """The `recorded` variables lie outside the circuit, unless they are constants."""
         self._netlist = netlist
         self._values: dict[int, int] = {}
         accesses = [it for it in netlist.instructions if it.op in (Op.LOAD, Op.STORE) and netlist.moved(it).bits]
@@ -49,7 +49,12 @@ class MemoryMap:
         printed = [
             it for it in self._variables(lambda user: user.role != Role.MARKER).values() if it.number not in needed
         ]
-        self.shared = {name_of(it.ref): it for it in (*needed.values(), *printed) if name_of(it.ref) in shared}
+        self.recorded = {
+            name_of(it.ref): it
+            for it in (*needed.values(), *printed)
+            if it.op == Op.GLOBAL and name_of(it.ref) in recorded
+        }
+        self.shared = {name: it for name, it in self.recorded.items() if not it.flags & READ_ONLY}
         outside = {it.number for it in self.shared.values()}
         inside = [it for it in needed.values() if it.number not in outside]
         self.rows = -(-self._place(inside, self.width) // self.width) if inside and accesses else 0

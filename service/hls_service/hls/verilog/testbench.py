@@ -75,7 +75,7 @@ def _recorded_rows(shared: Shared, top: TopModule, recording: Recording, care: A
     """Also returns how much memory outside the circuit they need."""
     addresses, end = [0], shared.memory.outside_end
     for number, size in enumerate(recording.sizes.tolist()[1:], 1):
-        variable = shared.memory.shared.get(recording.variables.get(number, ""))
+        variable = shared.memory.recorded.get(recording.variables.get(number, ""))
         addresses.append(shared.memory.value(variable) if variable else aligned(end, OUTSIDE_ALIGNMENT))
         end = end if variable else addresses[-1] + size + 1
     records, first_result = recording.records, sum(map(_words, top.arguments))

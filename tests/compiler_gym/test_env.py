@@ -29,10 +29,11 @@ def test_every_environment_has_true_spaces_and_validates(name):
 
 
 def test_alpha_reaches_the_reward_and_its_forks(make):
+    names = ["Impact", "CyclesNorm", "Area"]
     env = make(reward_space="Impact", alpha=0.9)
     env.reset()
     with env.fork() as twin:
-        impact, cycles, area = twin.step(env.action_space["mem2reg"], reward_spaces=["Impact", "CyclesNorm", "Area"])[1]
+        _, (impact, cycles, area), *_ = twin.step(env.pass_env.passes["mem2reg"], reward_spaces=names)
     assert cycles != area and impact == pytest.approx(0.9 * cycles + 0.1 * area)
 
 

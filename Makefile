@@ -37,6 +37,7 @@ perf: test-tools .venv/test
 	$(BIN)/python perf/embeddings.py
 	$(BIN)/python perf/training.py
 	$(BIN)/python perf/recommender.py
+	$(BIN)/python perf/testbenches.py
 	$(BIN)/python perf/gcc_trials.py
 	$(BIN)/python perf/gcc_episodes.py
 

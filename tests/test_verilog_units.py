@@ -274,7 +274,7 @@ def size(width):
     return (width + 7) // 8
 
 
-def build_verilator(folder, units, optimisation="-O0"):
+def build_verilator(folder, units):
     def port(kind, name, width, mode):
         return f'{kind}.push_back({{&top.{name}, {size(width)}, fopen("{name}", "{mode}")}});'
 
@@ -283,7 +283,9 @@ def build_verilator(folder, units, optimisation="-O0"):
     write_top(folder, units)
     (folder / "driver.cpp").write_text(DRIVER % "\n".join(ports))
     run(folder, "verilator", "--cc", "--exe", "--output-split", "0", "-y", FOLDER, "top.v", "driver.cpp")
-    run(folder, "make", "-C", "obj_dir", "-f", "Vtop.mk", f"OPT_FAST={optimisation}", "OPT_GLOBAL=-O0")
+    # Verilator writes a file for each wide constant, and compiling them one by one would take most of the time.
+    options = ["VM_PARALLEL_BUILDS=0", "OPT_FAST=-O0", "OPT_GLOBAL=-O0"]
+    run(folder, "make", "-C", "obj_dir", "-f", "Vtop.mk", *options)
 
 
 def run_verilator(folder, units, vectors):

@@ -52,6 +52,7 @@ def test_the_example_tunes_and_its_files_reproduce_the_result(tmp_path):
     tuned = cli_json("tune", ROOT / "examples/fir", "--evaluations", 30, cwd=tmp_path)
     assert tuned["top"] == "fir" and tuned["folder"] == "fir-tuned" and tuned["cycles"] <= tuned["cycles_o3"]
     assert len(tuned["call_cycles"]) == 3 and sum(tuned["call_cycles"]) == tuned["cycles"]
+    assert f"CYCLES = 64'd{tuned['cycles']};" in (tmp_path / "fir-tuned/verilog/test/testbench.v").read_text()
     again = cli_json("cycles", tmp_path / "fir-tuned/optimised.ll", ROOT / "examples/fir/fir_test.cpp", "--top", "fir")
     assert again["call_cycles"] == tuned["call_cycles"] and again["output"].startswith("largest error")
 

@@ -50,6 +50,7 @@ def test_the_table_and_a_new_folder_each_time(tmp_path):
             "optimised.ll",
             "passes.txt",
             "result.json",
+            "verilog",
         ]
 
 

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 from hls_service.hls.program import CompiledSource
-from hls_service.hls.results import Area
+from hls_service.hls.results import Area, in_brief
 
 AREA_LABELS = ("LUTs", "registers", "DSPs", "memory bits", "logic area")
-_LISTED_CALLS = 8
 _OUTPUT_LINES = 5
 
 
@@ -27,15 +26,8 @@ def print_warnings(warnings: Iterable[str]) -> None:
 def print_calls(program: CompiledSource, cycles: Sequence[int]) -> None:
     """What a result stands for: the testbench's calls, and the pragmas that we ignore."""
     if program.kernel:
-        each = ", ".join(f"{count:,}" for count in cycles)
-        if len(set(cycles)) == 1:
-            each = f"{cycles[0]:,}" + " each" * (len(cycles) > 1)
-        elif len(cycles) > _LISTED_CALLS:
-            each = f"{min(cycles):,} to {max(cycles):,}, mean {sum(cycles) / len(cycles):,.1f} (--json lists them)"
-        calls = f"{len(cycles):,} call{'s' * (len(cycles) > 1)}"
-        click.echo(
-            f"Checked on the testbench's {calls} of {program.kernel.name}. Cycles at {program.clock_ns:g} ns: {each}."
-        )
+        calls = f"{len(cycles):,} call{'s' * (len(cycles) > 1)} of {program.kernel.name}"
+        click.echo(f"Checked on the testbench's {calls}. Cycles at {program.clock_ns:g} ns: {in_brief(cycles)}.")
     print_caveat(program)
 
 

@@ -78,6 +78,7 @@ def tune(
             ray_address=ray_address,
             suggestions=suggestions,
             profile=report,
+            verilog=True,
             on_progress=on_progress,
             should_stop=interrupts.have_come,
         )
@@ -93,7 +94,7 @@ def tune(
     if as_json:
         click.echo(json.dumps({**results.summary(result, settings), "folder": str(folder)}))
     else:
-        _print_result(result, folder, files)
+        _print_result(result, folder, (*files, f"{results.VERILOG}/") if result.verilog else files)
 
 
 def _print_result(result: tuner.TuneResult, folder: Path, files: tuple[str, ...]) -> None:

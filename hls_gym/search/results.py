@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from hls_gym.circuits import remove_design, save_design
 from hls_gym.files import write_files
 from hls_gym.search.tuner import TuneResult
 from hls_service.errors import InputError
@@ -15,7 +16,7 @@ from hls_service.llvm.toolchain import find_toolchain
 
 FORMAT_VERSION = 1
 FILES = ("optimised.ll", "passes.txt", "result.json")
-REPORT = "report.html"
+REPORT, VERILOG = "report.html", "verilog"
 
 
 def summary(result: TuneResult, settings: dict[str, Any]) -> dict[str, Any]:
@@ -75,5 +76,9 @@ def write_results(folder: Path, result: TuneResult, settings: dict[str, Any], re
         files[folder / REPORT] = report.encode(errors="replace")  # a file's name may be any bytes
     try:
         write_files(files)
+        if result.verilog:
+            save_design(result.verilog, folder / VERILOG)
+        else:
+            remove_design(folder / VERILOG)  # an earlier one is not this result's
     except InputError as error:
         raise InputError(f"{error} The passes found were: {passes}") from None

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from hls_gym.benchmarks import BenchmarkLike, find_benchmark
 from hls_gym.benchmarks.options import make_options
+from hls_gym.circuits import make_design
 from hls_gym.pools import Pool, open_pool
 from hls_gym.search.evolution import MAX_LENGTH, Actions, Candidate, Evolution, Fitness
 from hls_gym.search.front import Design, Front, with_design
@@ -24,6 +25,7 @@ from hls_service.hls.profile_results import Profile
 from hls_service.hls.program import CompiledSource
 from hls_service.hls.results import Cost, Report
 from hls_service.hls.source import Source
+from hls_service.hls.verilog.results import Design as VerilogDesign
 from hls_service.service import Service
 from hls_service.worker import Program
 
@@ -69,6 +71,7 @@ class TuneResult:
     front: Front = field(repr=False)  # of all that was tried, within the bound or not
     gains: Sequence[Gain] = field(repr=False)  # the search's progress, from -O3 on
     profiles: Profiles | None = field(repr=False)  # if they were asked for
+    verilog: VerilogDesign | None = field(repr=False)  # likewise
 
     @property
     def area_ratio(self) -> float:
@@ -90,6 +93,7 @@ def tune(
     ray_address: str | None = None,
     suggestions: Sequence[Sequence[str]] = (),
     profile: bool = False,
+    verilog: bool = False,
     on_progress: Callable[[Progress], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> TuneResult:
@@ -97,7 +101,7 @@ def tune(
 
     The same seed and number of evaluations give the same result, on any number of cores or nodes. `suggestions`
     are pass lists, such as a policy's, to try before any other. With `profile`, the result also says where the
-    cycles go, for a report.
+    cycles go, for a report. With `verilog`, it has the circuit's files.
 
     >>> result = tune("kernels-v0/fir", evaluations=20)
     >>> result.tuned.cycles <= result.o3.cycles
@@ -130,6 +134,7 @@ def tune(
         calls = service.observe(program, passes, "Report", is_last=True).call_cycles if program.kernel else ()
         warnings = [*program.warnings, *tuner.warnings]
         profiles = _profiles(service, program, passes, warnings) if profile else None
+        circuit = _verilog(service, program, passes, warnings) if verilog and backend == DEFAULT_BACKEND else None
     return TuneResult(
         unoptimised=tuner.unoptimised,
         o3=tuner.o3,
@@ -145,6 +150,7 @@ def tune(
         front=tuner.front,
         gains=tuner.gains,
         profiles=profiles,
+        verilog=circuit,
     )
 
 
@@ -159,6 +165,14 @@ def _profiles(service: Service, program: Program, passes: Actions, warnings: lis
         return Profiles(*(service.observe(program, actions, "Profile", is_last=True) for actions in ((), _O3, passes)))
     except EvaluationError as error:
         warnings.append(f"the report has no lines and no schedules: {error}")
+        return None
+
+
+def _verilog(service: Service, program: CompiledSource, passes: Actions, warnings: list[str]) -> VerilogDesign | None:
+    try:
+        return make_design(service, program, passes)
+    except EvaluationError as error:
+        warnings.append(f"there is no Verilog: {error}")
         return None
 
 

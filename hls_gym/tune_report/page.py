@@ -11,12 +11,11 @@ from hls_gym.tune_report.listing import Listing
 from hls_gym.tune_report.sources import Sources
 from hls_gym.tune_report.style import STYLE
 from hls_service.hls.profile_results import Profile
-from hls_service.hls.results import AREA_MODEL_VERSION, TIMING_MODEL_VERSION
+from hls_service.hls.results import AREA_MODEL_VERSION, TIMING_MODEL_VERSION, in_brief
 from hls_service.llvm.toolchain import find_toolchain
 
 _NAMES = ("unoptimised", "-O3", "tuned")
 _AREAS = {"logic": "logic area", "luts": "LUTs", "registers": "registers", "dsps": "DSPs", "memory_bits": "memory bits"}
-_LISTED_CALLS = 8
 _HOT_SHARE = 0.03
 
 
@@ -46,14 +45,9 @@ def _summary(result: TuneResult, name: str) -> str:
 
 
 def _calls(top: str, cycles: Sequence[int]) -> str:
-    each = "; ".join(f"{count:,}" for count in cycles)
-    if len(set(cycles)) == 1:
-        each = f"{cycles[0]:,}" + " each" * (len(cycles) > 1)
-    elif len(cycles) > _LISTED_CALLS:
-        each = f"{min(cycles):,} to {max(cycles):,}, mean {sum(cycles) / len(cycles):,.1f}"
     return (
         f"<p><b>Calls</b> Checked on the testbench's {len(cycles):,} call{'s' * (len(cycles) > 1)} of "
-        f"<code>{escape(top)}</code>, which the cycles here add up. Once tuned, a call takes {each}.</p>"
+        f"<code>{escape(top)}</code>, which the cycles here add up. Once tuned, a call takes {in_brief(cycles)}.</p>"
     )
 
 

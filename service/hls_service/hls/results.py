@@ -10,6 +10,7 @@ TIMING_MODEL_VERSION = 1
 AREA_MODEL_VERSION = 1
 
 LUTS_PER_DSP = 100
+_LISTED_CALLS = 8
 
 
 class Area(NamedTuple):
@@ -75,6 +76,14 @@ class Report(NamedTuple):
             }
             for function in self.functions
         }
+
+
+def in_brief(call_cycles: Sequence[int]) -> str:
+    if len(set(call_cycles)) == 1:
+        return f"{call_cycles[0]:,}" + " each" * (len(call_cycles) > 1)
+    if len(call_cycles) <= _LISTED_CALLS:
+        return "; ".join(f"{count:,}" for count in call_cycles)
+    return f"{min(call_cycles):,} to {max(call_cycles):,}, mean {sum(call_cycles) / len(call_cycles):,.1f}"
 
 
 def require_same_behaviour(found: tuple[bytes, int], expected: tuple[bytes, int]) -> None:

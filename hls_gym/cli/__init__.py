@@ -13,6 +13,7 @@ from hls_gym.cli.leaderboard import leaderboard
 from hls_gym.cli.recommend import recommend
 from hls_gym.cli.simulate import simulate
 from hls_gym.cli.study import study
+from hls_gym.cli.synthesize import synthesize
 from hls_gym.cli.train import train
 from hls_gym.cli.tune import tune
 from hls_gym.cli.verilog import verilog
@@ -31,7 +32,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[tune, gcc, cycles, verilog, simulate, train, study, recommend, leaderboard, datasets, vocabulary, doctor],
+    commands=[
+        *(tune, gcc, cycles, verilog, simulate, synthesize),
+        *(train, study, recommend, leaderboard, datasets, vocabulary, doctor),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hls-gym")

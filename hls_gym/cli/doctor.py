@@ -13,6 +13,9 @@ from hls_service.cache import cache_root
 from hls_service.errors import HlsGymError, ToolError
 from hls_service.gcc.toolchain import DEFAULT_COMPILER, find_gcc
 from hls_service.hls.program import Program
+from hls_service.hls.verilog.nextpnr import find_nextpnr
+from hls_service.hls.verilog.simulation import Verilator, find_verilator
+from hls_service.hls.verilog.yosys import Yosys, find_yosys
 from hls_service.llvm.toolchain import find_toolchain
 from hls_service.service import Service
 
@@ -36,7 +39,13 @@ def doctor(compilers: tuple[str, ...]) -> None:
         sys.exit(1)
     _report("ok", "clang", f"{toolchain.version} at {toolchain.clang}")
     _report("ok", "libLLVM", f"{toolchain.version} at {toolchain.library}")
-    for name, find in (("git", find_git), ("csmith", lambda: find_csmith().program)):
+    for name, find in (
+        ("git", find_git),
+        ("csmith", lambda: find_csmith().program),
+        ("Verilator", lambda: _version_and_place(find_verilator())),
+        ("Yosys", lambda: _version_and_place(find_yosys())),
+        ("nextpnr", find_nextpnr),
+    ):
         try:
             _report("ok", name, str(find()))
         except ToolError as error:
@@ -57,6 +66,10 @@ def doctor(compilers: tuple[str, ...]) -> None:
         _report("broken", "back end", str(error))
         sys.exit(1)
     _report("ok", "back end", f"kernels-v0/fir takes {cost.cycles:,} cycles after -O3; cache in {cache_root()}")
+
+
+def _version_and_place(tool: Verilator | Yosys) -> str:
+    return f"{tool.version} at {tool.program}"
 
 
 def _report_gcc(names: tuple[str, ...]) -> None:

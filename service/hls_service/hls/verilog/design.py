@@ -32,5 +32,6 @@ def make_design(circuit: Circuit, run: Run, recorded: Recorded | None, argument_
         for name in (f"{unit}.v" for unit in _INSTANCE.findall(text)):
             if name not in files:
                 texts.append(files.setdefault(name, (_UNITS / name).read_text()))
-    cycles = int(circuit.block_cycles(run).sum())
-    return Design(top.name, {**files, **testbench_files(shared, top, run, cycles, recorded)}, cycles, run.call_cycles)
+    cost = circuit.cost(run)
+    files |= testbench_files(shared, top, run, cost.cycles, recorded)
+    return Design(top.name, files, cost.cycles, run.call_cycles, cost.area)

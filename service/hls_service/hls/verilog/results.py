@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hls_service.hls.results import Area
+
 TESTBENCH = "test/testbench.v"
 
 
@@ -11,6 +13,7 @@ class Design(NamedTuple):
     files: dict[str, str]  # by relative path. Those under test/ are only for simulation.
     cycles: int  # as predicted
     call_cycles: Sequence[int]
+    estimate: Area
 
     @property
     def sources(self) -> list[str]:

@@ -15,6 +15,7 @@ setup(
         "hls_service": ["py.typed"],
         "hls_service.gcc": ["stand_in.sh", "plugin/*"],
         "hls_service.hls": ["operators.csv", "warm_up.c", "include/**/*", "vendor/**/*", "runtime/*"],
+        "hls_service.hls.area": ["weights.json"],
         "hls_service.hls.verilog": ["units/*", "test/*"],
         "hls_service.hls.testbench": ["*.[ch]"],
     },

@@ -150,8 +150,8 @@ def test_area_counts_operators_shared_units_and_memory(service, write):
         return report(service, write(text), passes=["mem2reg"]).cost.area
 
     assert area("x + y[0]").memory_bits == 101 * 32
-    assert (area("x + x").dsps, area("x * x").dsps, area("x * x * x").dsps, area("x * 8").dsps) == (0, 2, 4, 0)
-    assert 1244 < area("x / x").luts < area("x / x / x").luts < 2 * 1244
+    assert (area("x + x").dsps, area("x * x").dsps, area("x * x * x").dsps, area("x * 8").dsps) == (0, 3, 6, 0)
+    assert 1200 < area("x / x").luts < area("x / x / x").luts < 2 * 1200
 
 
 # What LLVM 19's -O3 is known to reach. A higher count means that a setting has crippled the baseline.

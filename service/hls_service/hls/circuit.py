@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hls_service.errors import SizeLimit, Unsynthesisable
-from hls_service.hls.area import estimate_area
+from hls_service.hls.area.estimate import estimate_area
 from hls_service.hls.calls import function_roles
 from hls_service.hls.interpreter.run import Run
 from hls_service.hls.library import link_library
@@ -31,7 +31,7 @@ class Circuit(NamedTuple):
         return self.schedule.states * run.tallies["executions"] + run.tallies["calls"]
 
     def cost(self, run: Run) -> Cost:
-        return Cost(int(self.block_cycles(run).sum()), estimate_area(self.ir, self.live, self.schedule))
+        return Cost(int(self.block_cycles(run).sum()), estimate_area(self.ir, self.live, self.top, self.schedule))
 
 
 def build_circuit(module: Module, clock_ns: float, max_size: int, entry: str = ENTRY) -> Circuit:

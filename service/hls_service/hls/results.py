@@ -7,7 +7,7 @@ from hls_service.errors import InputError, Miscompile
 
 # Raised whenever the same IR would get another figure, so that stored results can say what they mean.
 TIMING_MODEL_VERSION = 1
-AREA_MODEL_VERSION = 1
+AREA_MODEL_VERSION = 2
 
 LUTS_PER_DSP = 100
 _LISTED_CALLS = 8
@@ -21,7 +21,7 @@ class Area(NamedTuple):
 
     @property
     def logic(self) -> int:
-        """Everything but the memory, in LUTs. A Cyclone V has two registers beside each LUT."""
+        """Everything but the memory, in LUTs. A register often sits beside a LUT that is in use anyway."""
         return self.luts + self.registers // 2 + LUTS_PER_DSP * self.dsps
 
     def as_dict(self) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """What each instruction takes on its own: latency, delay and shared unit (docs/timing-model.md)."""
 
 from hls_service.hls.calls import Role, role_of
-from hls_service.hls.operators import figures, is_standard_width
+from hls_service.hls.operators import delay_ps, is_standard_width
 from hls_service.jit import Array, Row, jit
 from hls_service.llvm.ir import IR, Kind, Op, Ordering, operand
 
@@ -51,7 +51,7 @@ def delay(ir: IR, operators: Array, value: Row, period: int) -> int:
     sized_by = ir.values[operand(ir.operands, value, 0)] if op == Op.ICMP else value
     if not is_standard_width(sized_by.bits) or sized_by.kind > Kind.FLOAT:
         return period
-    return min(figures(operators, op, value.detail, sized_by.bits).delay_ps, period)
+    return min(delay_ps(operators, op, value.detail, sized_by.bits), period)
 
 
 @jit
@@ -91,9 +91,9 @@ def unit_op(op: int) -> int:
 
 @jit
 def unit_width(ir: IR, value: Row) -> int:
-    """The width that an operator goes by: that of what it compares or of the float that it converts."""
+    """The width that a unit goes by: for a conversion, that of the float."""
     op = value.op
-    by_operand = op == Op.ICMP or op == Op.FCMP or Op.FPTOUI <= op <= Op.FPTOSI or Op.FPTRUNC <= op <= Op.FPEXT
+    by_operand = Op.FPTOUI <= op <= Op.FPTOSI or Op.FPTRUNC <= op <= Op.FPEXT
     return ir.values[operand(ir.operands, value, 0)].bits if by_operand else value.bits
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hls_service.errors import EvaluationError, InputError
-from hls_service.hls.area import estimate_area
+from hls_service.hls.area.estimate import estimate_area
 from hls_service.hls.circuit import MAX_SIZE, build_circuit
 from hls_service.hls.results import Area, Cost, Report, require_same_behaviour
 from hls_service.legup.flow import Flow
@@ -63,4 +63,4 @@ class LegUpEvaluator:
                 circuit = build_circuit(context.parse(bitcode), self._program.clock_ns, MAX_SIZE)
             except (InputError, EvaluationError):
                 return None
-            return estimate_area(circuit.ir, circuit.live, circuit.schedule)
+            return estimate_area(circuit.ir, circuit.live, circuit.top, circuit.schedule)

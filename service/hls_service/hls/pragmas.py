@@ -11,9 +11,9 @@ from pathlib import Path
 
 from hls_service.errors import InputError
 from hls_service.llvm.clang import Unit, compile_file
+from hls_service.llvm.own_actions import COMPLETELY
 
 UNROLL, INLINE = "__hls_unroll", "__hls_inline"
-COMPLETELY = 0  # as a factor
 
 
 class Inlining(IntEnum):

@@ -6,10 +6,9 @@ from hls_service.hls.circuit import Circuit
 from hls_service.hls.interpreter.run import Run
 from hls_service.hls.results import BlockProfile, FunctionProfile, LoopProfile, Report
 from hls_service.hls.synthesisable import located
-from hls_service.llvm.ir import IR
 from hls_service.llvm.loops import Loop, find_loops
 from hls_service.llvm.module import Context
-from hls_service.llvm.source import block_names, function_name, line_of, loop_line, readable
+from hls_service.llvm.source import block_names, function_name, place_of_loop, readable
 
 
 def make_report(context: Context, circuit: Circuit, run: Run) -> Report:
@@ -25,7 +24,7 @@ def make_report(context: Context, circuit: Circuit, run: Run) -> Report:
         nesting: Counter[int] = Counter()
         for loop in find_loops(ir, number):
             nesting.update(loop.blocks)
-            place = _source_line(context, ir, loop) or f"%{names[loop.header - first]}"
+            place = place_of_loop(context, ir, loop) or f"%{names[loop.header - first]}"
             total = sum(cycles[block] for block in loop.blocks)
             loops.append((loop, LoopProfile(place, nesting[loop.header], executions[loop.header], total)))
         blocks = dict(zip(names, map(BlockProfile, states[first:end], executions[first:end]), strict=True))
@@ -44,10 +43,3 @@ def _nested(loops: list[tuple[Loop, LoopProfile]]) -> list[LoopProfile]:
     for loop, _ in loops:
         paths.update(dict.fromkeys(loop.blocks, (*paths.get(loop.header, ()), loop.header)))
     return [profile for _, profile in sorted(loops, key=lambda pair: paths[pair[0].header])]
-
-
-def _source_line(context: Context, ir: IR, loop: Loop) -> str | None:
-    """The loop statement's line. If passes have lost it, that of the branch that closes or opens the loop."""
-    branches = ir.values["ref"][ir.blocks["end"][[*loop.latches, loop.header]] - 1].tolist()
-    lines = [*(loop_line(context, branch) for branch in branches[:-1]), *map(line_of, branches)]
-    return next(filter(None, lines), None)

@@ -47,8 +47,16 @@ class Builder:
     def variable(self, type_: int) -> Value:
         return Value(self, capi.BuildAlloca(self.ref, type_, b""))
 
-    def load(self, type_: int, address: Value) -> Value:
-        return Value(self, capi.BuildLoad2(self.ref, type_, address.ref, b""))
+    def load(self, type_: int, address: Value, alignment: int = 0) -> Value:
+        return self._aligned(capi.BuildLoad2(self.ref, type_, address.ref, b""), alignment)
+
+    def store(self, value: Value, address: Value, alignment: int = 0) -> Value:
+        return self._aligned(capi.BuildStore(self.ref, value.ref, address.ref), alignment)
+
+    def _aligned(self, access: int, alignment: int) -> Value:
+        if alignment:
+            capi.SetAlignment(access, alignment)
+        return Value(self, access)
 
     def replace(self, result: Value | tuple[Value, ...] | None) -> None:
         """Erase the instruction that we insert before. A tuple stands for the fields of a struct."""
@@ -127,6 +135,11 @@ class Value:
         """Of a vector."""
         positions = (self.builder.integer(32, position).ref for position in range(capi.GetVectorSize(self.type)))
         return [Value(self.builder, capi.BuildExtractElement(self.builder.ref, self.ref, at, b"")) for at in positions]
+
+    def plus_bytes(self, offset: int) -> Value:
+        """Of a pointer."""
+        builder, index = self.builder, _array([self.builder.integer(32, offset).ref])
+        return Value(builder, capi.BuildGEP2(builder.ref, builder.integer_type(8), self.ref, index, 1, b""))
 
     def bit_pattern(self) -> Value:
         return self.cast(Op.BITCAST, self.builder.integer_type(self.bits))

@@ -25,7 +25,8 @@ except OSError as error:
 _SIGNATURES = {
     ":p": "ContextCreate CreatePassBuilderOptions",
     "p:v": """ContextDispose DisposeModule DisposeMessage DisposeErrorMessage DisposeMemoryBuffer
-        DisposeBuilder InstructionEraseFromParent DisposeTargetData DeleteFunction DeleteGlobal DeleteBasicBlock""",
+        DisposeBuilder InstructionEraseFromParent DisposeTargetData InstructionRemoveFromParent
+        DeleteFunction DeleteGlobal DeleteBasicBlock""",
     "p:p": """CloneModule PrintModuleToString WriteBitcodeToMemoryBuffer GetBufferStart GetBufferSize
         GetErrorMessage GetDiagInfoDescription GetTarget GetDataLayoutStr GetModuleDataLayout
         CreateTargetDataLayout CreateBuilderInContext
@@ -37,24 +38,28 @@ _SIGNATURES = {
         IsAExtractValueInst IsAConstantInt IsAMemIntrinsic VoidTypeInContext
         ValueAsMetadata DILocationGetScope DIScopeGetFile GetSubprogram GetInstructionParent GetBasicBlockParent
         GetBasicBlockTerminator GetCalledValue
-        IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
+        IsAPHINode IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
         GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetVectorSize IsDeclaration
         IsGlobalConstant IsConstant GetIntrinsicID CountStructElementTypes
-        HasPersonalityFn IsThreadLocal GetAlignment
+        HasPersonalityFn GetVolatile GetOrdering GetFunctionCallConv IsThreadLocal GetAlignment
         GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
         GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage""",
     "pi:p": """GetOperand GetOperandUse GetSuccessor GetIncomingBlock StructGetTypeAtIndex GetParam
         IntTypeInContext GetMetadata GetSwitchCaseValue PointerTypeInContext""",
-    "pi:v": "SetLinkage ContextSetDiscardValueNames SetAlignment SetGlobalConstant SetUnnamedAddress",
-    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues MetadataAsValue",
+    "pi:v": """SetLinkage ContextSetDiscardValueNames SetAlignment SetGlobalConstant SetUnnamedAddress
+        SetInstructionCallConv""",
+    "pi:i": "GetAttributeCountAtIndex",
+    "pis:v": "GetAttributesAtIndex",
+    "pppp:p": "BuildCondBr",
+    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues MetadataAsValue BuildRet",
     "pp:i": "LinkModules2 ABIAlignmentOfType",
     "pp:v": """ReplaceAllUsesWith PositionBuilderBefore SetComdat SetInitializer SetModuleDataLayout SetPersonalityFn
-        MetadataReplaceAllUsesWith""",
+        MetadataReplaceAllUsesWith InsertIntoBuilder PositionBuilderAtEnd SetCurrentDebugLocation2""",
     "pii:p": "GetEnumAttributeAtIndex GetCallSiteEnumAttribute",
-    "pii:v": "RemoveEnumAttributeAtIndex",
+    "pii:v": "RemoveEnumAttributeAtIndex RemoveCallSiteEnumAttribute",
     "pip:p": "CreateEnumAttribute",
-    "pip:v": "SetOperand AddAttributeAtIndex SetMetadata",
+    "pip:v": "SetOperand AddAttributeAtIndex AddCallSiteAttribute SetMetadata",
     "ppp:p": "BuildStore",
     "ppi:p": "OffsetOfElement ConstInt",
     "ps:p": """GetNamedFunction GetNamedGlobal GetValueName2 GetDebugLocFilename DIFileGetFilename GetMDString""",
@@ -65,7 +70,7 @@ _SIGNATURES = {
     "pis:p": "ConstIntOfArbitraryPrecision",
     "psp:p": "AddFunction MDNodeInContext2 MDStringInContext2 TemporaryMDNode",
     "psp:v": "SetValueName2 ContextSetDiagnosticHandler",
-    "pps:p": "BuildAlloca BuildFreeze AddGlobal",
+    "pps:p": "BuildAlloca BuildFreeze AddGlobal AppendBasicBlockInContext InsertBasicBlockInContext",
     "iss:v": "ParseCommandLineOptions",
     "sps:p": "CreateMemoryBufferWithMemoryRangeCopy",
     "sss:i": "GetTargetFromTriple",
@@ -78,7 +83,7 @@ _SIGNATURES = {
     "pipps:p": "BuildBinOp BuildCast BuildICmp BuildFCmp",
     "pppis:p": "BuildInsertValue BuildStructGEP2",
     "pppps:p": "BuildSelect",
-    "pppsis:p": "BuildCall2",
+    "pppsis:p": "BuildCall2 BuildGEP2",
     "psssiii:p": "CreateTargetMachine",
 }
 

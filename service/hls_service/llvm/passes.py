@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hls_service.errors import InputError
+from hls_service.llvm.own_actions import PARAMETERS
 
 # AutoPhase's action space, in its order and under LLVM 3.5's names. `functionattrs` is there twice.
 AUTOPHASE_PASSES = (
@@ -91,6 +92,6 @@ def split_actions(text: str) -> list[str]:
 
 
 def unknown_action(action: str, reason: str) -> InputError:
-    close = difflib.get_close_matches(action, KNOWN_ACTIONS, n=1)
+    close = difflib.get_close_matches(action, [*KNOWN_ACTIONS, *PARAMETERS], n=1)
     advice = f"Did you mean {close[0]!r}?" if close else "Use a name that `opt -print-passes` lists."
     return InputError(f"cannot run the pass {action!r}: {reason.strip()}. {advice}")

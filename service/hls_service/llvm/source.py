@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from hls_service.llvm import capi
 from hls_service.llvm.ir import IR, Kind
+from hls_service.llvm.loops import Loop
 from hls_service.llvm.module import Context, name_of, read_string
 
 _DI_LOCATION = 5  # of `LLVMMetadataKind`
@@ -21,14 +22,24 @@ def line_of(instruction: int) -> str | None:
 def loop_line(context: Context, terminator: int) -> str | None:
     """The line of the loop statement, if this branch closes a loop and still says which."""
     loop = capi.GetMetadata(terminator, capi.GetMDKindIDInContext(context.ref, b"llvm.loop", 9))
-    operands = (ctypes.c_int64 * (capi.GetMDNodeNumOperands(loop) if loop else 0))()
-    if loop:
-        capi.GetMDNodeOperands(loop, operands)
-    for location in map(capi.ValueAsMetadata, filter(None, operands)):
+    for location in map(capi.ValueAsMetadata, filter(None, metadata_operands(loop) if loop else ())):
         if capi.GetMetadataKind(location) == _DI_LOCATION:
             file = capi.DIScopeGetFile(capi.DILocationGetScope(location))
             return _place(read_string(capi.DIFileGetFilename, file), capi.DILocationGetLine(location))
     return None
+
+
+def place_of_loop(context: Context, ir: IR, loop: Loop) -> str | None:
+    """The loop statement's line. If passes have lost it, that of the branch that closes or opens the loop."""
+    branches = ir.values["ref"][ir.blocks["end"][[*loop.latches, loop.header]] - 1].tolist()
+    lines = [*(loop_line(context, branch) for branch in branches[:-1]), *map(line_of, branches)]
+    return next(filter(None, lines), None)
+
+
+def metadata_operands(node: int) -> list[int]:
+    operands = (ctypes.c_int64 * capi.GetMDNodeNumOperands(node))()
+    capi.GetMDNodeOperands(node, operands)
+    return list(operands)
 
 
 def _place(file: str, line: int) -> str:

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from hls_service.llvm.exact_clone import exact_clone
 from hls_service.llvm.module import Context, LlvmError, Module
-from hls_service.llvm.passes import KNOWN_ACTIONS, pipeline, unknown_action
+from hls_service.llvm.passes import KNOWN_ACTIONS, unknown_action
+from hls_service.llvm.transforms.actions import run_actions
 
 Actions = tuple[str, ...]
 
@@ -97,8 +98,7 @@ class States:
         return exact_clone(self._kept[start])
 
     def _run(self, module: Module, actions: Actions) -> Module:
-        if actions:
-            module.run(pipeline(actions))
+        run_actions(module, actions)
         return module
 
 
@@ -115,6 +115,6 @@ def _check_action(action: str, triple: str) -> None:
         empty = context.parse(b"")
         empty.set_default_target(triple)
         try:
-            empty.run(pipeline([action]))
+            run_actions(empty, [action])
         except LlvmError as error:
             raise unknown_action(action, str(error)) from None

@@ -13,8 +13,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from hls_service.llvm.exact_clone import use_order
 from hls_service.llvm.module import Module
-from hls_service.llvm.passes import pipeline
 from hls_service.llvm.states import Actions, States
+from hls_service.llvm.transforms.actions import run_actions
 
 MAX_NODES = 40_000  # over all programs
 _MIN_AGREEMENT = 0.4
@@ -69,7 +69,7 @@ class Transitions:
                     states.keep(node.route, module)
                     module = None
                 module = module or states.take(node.route, len(node.route) if is_fork else 0)
-                module.run(pipeline([action]))
+                run_actions(module, [action])
                 new = Node((*node.route, action))
                 following = node.edges[action] = self._nodes.setdefault(_digest(module), new)
                 allowance -= following is new

@@ -19,7 +19,7 @@ from hls_service.llvm.states import Actions, States, check_actions
 from hls_service.llvm.transitions import Transitions
 
 _WITH_NAMES = ("Report", "Profile", "Verilog")
-_OF_THE_CIRCUIT = ("Cost", *_WITH_NAMES)
+_OF_THE_CIRCUIT = ("Cost", "Loops", *_WITH_NAMES)
 _NOT_AS_RECORDED = (
     "{} than it did in the testbench's run. {}the kernel has undefined behaviour, such as a signed overflow, an "
     "uninitialised variable or a shift by too much."
@@ -81,7 +81,7 @@ class Evaluator:
         self._runner.forget()
 
     def observe(self, name: str, actions: Actions, checkpoint: int, is_last: bool) -> Any:
-        """Of the state after `actions`: its Cost, Report, Profile, Verilog, any of `llvm/observe.py`, or Parse.
+        """Of the state after `actions`: its Cost, Report, Profile, Loops, Verilog, any of `llvm/observe.py`, or Parse.
 
         Unless `is_last`, more actions will follow. For `checkpoint`, see `States.take`.
         """
@@ -119,6 +119,10 @@ class Evaluator:
         circuit, result = self._measure(module, by_call=name in _WITH_NAMES)
         if name == "Cost":
             return circuit.cost(result)
+        if name == "Loops":
+            from hls_service.hls.loop_facts.survey import survey_loops
+
+            return survey_loops(module, circuit, result, self._clock_ns)
         if name == "Profile":
             from hls_service.hls.profile import make_profile
 

@@ -1,0 +1,1 @@
+"""The observation `Loops`: what one schedule and one run say about each loop."""

@@ -1,0 +1,171 @@
+"""A loop's values: which count its trips, and which follow from those."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from hls_service.hls.circuit import Circuit
+from hls_service.hls.loop_facts.results import Counting
+from hls_service.llvm.ir import IR, READ_ONLY, Op, Predicate
+from hls_service.llvm.loops import Loop, successors
+from hls_service.llvm.transforms.editing import as_signed
+
+ONE = -1  # stands for the constant term
+Linear = dict[int, int]  # the factor of each value
+
+_CASTS = (Op.TRUNC, Op.ZEXT, Op.SEXT, Op.FREEZE)
+_UNFOLDABLE = (Op.PHI, Op.STORE, Op.CALL, Op.ALLOCA)
+_INCLUSIVE = (Predicate.UGT, Predicate.SGT, Predicate.ULE, Predicate.SLE)  # when counting up
+_MAX_DEPTH = 12
+
+
+class Node(NamedTuple):
+    op: int
+    bits: int
+    block: int
+    detail: int
+    flags: int
+    operands: list[int]
+    extras: list[int]
+
+
+class Nodes(dict[int, Node]):
+    """The values as Python objects, made as they are needed."""
+
+    def __init__(self, ir: IR) -> None:
+        self.ir = ir
+        self._sums: dict[int, Linear] = {}
+
+    def __missing__(self, number: int) -> Node:
+        op, _, bits, first, count, block, detail, flags, *_ = self.ir.values[number].item()
+        used = self.ir.operands[first : first + count]
+        self[number] = Node(op, bits, block, detail, flags, used["value"].tolist(), used["extra"].tolist())
+        return self[number]
+
+    def in_block(self, block: int) -> range:
+        return range(self.ir.blocks["first"][block], self.ir.blocks["end"][block])
+
+    def linear(self, number: int, depth: int = 0) -> Linear:
+        """A number or an address as a sum. It ignores wrapping, which is good enough for an estimate."""
+        if number not in self._sums:
+            parts = self._parts(self[number]) if depth < _MAX_DEPTH else None
+            total = {number: 1} if parts is None else {}
+            for part, factor in parts or ():
+                total = added(total, {ONE: 1} if part == ONE else self.linear(part, depth + 1), factor)
+            self._sums[number] = total
+        return self._sums[number]
+
+    def _parts(self, node: Node) -> list[tuple[int, int]] | None:
+        if node.op == Op.SCALAR:
+            return [(ONE, _number(node))]
+        if node.op in _CASTS:
+            return [(node.operands[0], 1)]
+        if node.op == Op.GEP:
+            return [(node.operands[0], 1), (ONE, node.detail), *zip(node.operands[1:], node.extras[1:], strict=True)]
+        if node.op in (Op.ADD, Op.SUB) or (node.op == Op.OR and node.flags):
+            return [(node.operands[0], 1), (node.operands[1], -1 if node.op == Op.SUB else 1)]
+        if node.op in (Op.MUL, Op.SHL) and (by := self[node.operands[1]]).op == Op.SCALAR:
+            return [(node.operands[0], _number(by) if node.op == Op.MUL else 1 << (by.detail & 63))]
+        return None
+
+
+def _number(scalar: Node) -> int:
+    return as_signed(scalar.detail, scalar.bits)
+
+
+def added(one: Linear, other: Linear, factor: int = 1) -> Linear:
+    total = {term: one.get(term, 0) + factor * other.get(term, 0) for term in (*one, *other)}
+    return {term: amount for term, amount in total.items() if amount}
+
+
+def is_constant(total: Linear) -> bool:
+    return total.keys() <= {ONE}
+
+
+class Body:
+    def __init__(self, circuit: Circuit, nodes: Nodes, loop: Loop, inner: list[Loop], parent: "Body | None") -> None:
+        self.circuit, self.nodes, self.loop, self.inner, self.parent = circuit, nodes, loop, inner, parent
+        self.latch = loop.latches[0]
+        own = loop.blocks.difference(*(it.blocks for it in inner))
+        self.blocks = sorted(own, key=lambda block: (block != loop.header, block == self.latch, block))
+        self.values = [value for block in self.blocks for value in nodes.in_block(block)]
+        self.starts: dict[int, int] = {}  # of each phi of the header
+        self.nexts: dict[int, int] = {}
+        for phi in (it for it in nodes.in_block(loop.header) if nodes[it].op == Op.PHI):
+            for value, block in zip(nodes[phi].operands, nodes[phi].extras, strict=True):
+                (self.nexts if block in loop.blocks else self.starts)[phi] = value
+        steps = {phi: added(nodes.linear(value), {phi: -1}) for phi, value in self.nexts.items()}
+        self.steps = {phi: step for phi, step in steps.items() if all(map(self.is_invariant, step))}  # of counters
+
+    def is_invariant(self, value: int) -> bool:
+        return value == ONE or self.nodes[value].block not in self.loop.blocks
+
+    def is_affine(self, total: Linear) -> bool:
+        return all(term in self.steps or self.is_invariant(term) for term in total)
+
+    def stride(self, total: Linear) -> Linear:
+        """What a trip adds to an affine sum."""
+        result: Linear = {}
+        for counter in total.keys() & self.steps:
+            result = added(result, self.steps[counter], total[counter])
+        return result
+
+    def address(self, access: int) -> Linear:
+        return self.nodes.linear(self.nodes[access].operands[-1])
+
+    def with_op(self, *ops: Op) -> list[int]:
+        return [value for value in self.values if self.nodes[value].op in ops]
+
+    @cached_property
+    def exits(self) -> list[tuple[int, int]]:
+        """The edges that leave."""
+        edges = ((block, it) for block in sorted(self.loop.blocks) for it in successors(self.nodes.ir, block))
+        return [edge for edge in edges if edge[1] not in self.loop.blocks]
+
+    @cached_property
+    def known(self) -> set[int]:
+        """The values that complete unrolling turns into constants."""
+        known = {it for it, step in self.steps.items() if is_constant(step) and self._is_fixed(self.starts[it])}
+        for value in self.values:
+            node = self.nodes[value]
+            if node.op in _UNFOLDABLE or not all(it in known or self._is_fixed(it) for it in node.operands):
+                continue
+            if node.op != Op.LOAD or any(it != ONE and self.nodes[it].flags & READ_ONLY for it in self.address(value)):
+                known.add(value)
+        return known
+
+    def _is_fixed(self, value: int) -> bool:
+        node = self.nodes[value]
+        return node.op == Op.ALLOCA or (node.block < 0 and node.op != Op.ARGUMENT)
+
+    @cached_property
+    def last_test(self) -> int:
+        return self.nodes[self.nodes.in_block(self.latch)[-1]].operands[0]
+
+    def counting(self) -> Counting:
+        test, linear = self.nodes[self.last_test], self.nodes.linear
+        gap = added(linear(test.operands[1]), linear(test.operands[0]), -1) if test.op == Op.ICMP else {}
+        stride = self.stride(gap)
+        if not (stride and self.is_affine(gap) and is_constant(stride)):
+            return Counting(0, False, False, False, False)
+        counters = gap.keys() & self.steps
+        for counter in counters:
+            gap = added(gap, added(linear(self.starts[counter]), {counter: -1}), gap[counter])
+        around = self.around()
+        terms = gap.keys() - {ONE}
+        return Counting(
+            0 if terms else _trips(gap.get(ONE, 0), -stride[ONE], test.detail),
+            True,
+            not around or all(map(around[-1].is_invariant, terms)),
+            all(any(term in it.steps for it in around) for term in terms),
+            counters <= self.known,
+        )
+
+    def around(self) -> list["Body"]:
+        """From the inside out."""
+        return [self.parent, *self.parent.around()] if self.parent else []
+
+
+def _trips(gap: int, step: int, predicate: int) -> int:
+    """Of a loop whose test, at its end, first finds this gap to the limit."""
+    goes_past = predicate > Predicate.NE and (predicate in _INCLUSIVE) == (step > 0)
+    return max(gap // step + 2 if goes_past else -(-gap // step) + 1, 0)

@@ -14,6 +14,7 @@ from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.envs.strategy import Strategy
 from hls_gym.impact import DEFAULT_ALPHA
 from hls_service.errors import InputError
+from hls_service.hls.hardware_actions import ACTION_SPACES
 
 AGENTS = click.Choice(["ppo", "dqn", "pg", "random", "greedy", "genetic"])
 
@@ -23,6 +24,12 @@ _OPTIONS = (
     click.option("--evaluations", type=int, help="Train until this many are spent instead."),
     click.option("--episodes", default=10, show_default=True, help="In each iteration."),
     click.option("--observation", multiple=True, metavar="NAME", help="What the agent sees. Repeat it for several."),
+    click.option(
+        "--actions",
+        "passes",
+        type=click.Choice(list(ACTION_SPACES)),
+        help="The table of actions.  [default: autophase]",
+    ),
     click.option("--episode-length", type=int, metavar="N", help="Passes in an episode."),
     click.option("--passes-per-step", type=int, metavar="N", help="Passes in an action."),
     click.option("--rewards-per-episode", type=int, metavar="N", help="Rewards in an episode, evenly spaced."),

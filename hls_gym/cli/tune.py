@@ -16,6 +16,7 @@ from hls_gym.progress import status_bar
 from hls_gym.search import results, tuner
 from hls_gym.tune_report import make_page
 from hls_service.backends import find_backend
+from hls_service.hls.hardware_actions import ACTION_SPACES
 from hls_service.hls.source import Source
 from hls_service.service import shared_service
 
@@ -28,6 +29,7 @@ _POLICY_ORDERS = 20
 @click.option("--evaluations", type=int, help="Try this many pass lists instead. The result is then repeatable.")
 @click.option("--seed", default=0, show_default=True, help="Seed of the search.")
 @click.option("--max-area", default=tuner.DEFAULT_MAX_AREA, show_default=True, help="Most logic area, in times -O3's.")
+@click.option("--actions", type=click.Choice(list(ACTION_SPACES)), help="What the search may use.  [default: hardware]")
 @click.option("--policy", metavar="PATH", help="Apply what `train` saved. With --seconds, search on from there.")
 @click.option("--report", is_flag=True, help=f"Also write {results.REPORT}, which shows where the cycles go.")
 @pool_options
@@ -41,6 +43,7 @@ def tune(
     evaluations: int | None,
     seed: int,
     max_area: float,
+    actions: str | None,
     policy: str | None,
     report: bool,
     jobs: int | None,
@@ -72,6 +75,7 @@ def tune(
             evaluations=evaluations,
             seed=seed,
             max_area=max_area,
+            actions=actions,
             clock_ns=clock_ns,
             backend=backend,
             jobs=jobs,

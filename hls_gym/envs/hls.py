@@ -23,6 +23,8 @@ from hls_gym.impact import DEFAULT_ALPHA, check_alpha, impact, share_saved
 from hls_gym.progress import say
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import InputError
+from hls_service.hls.hardware_actions import ACTION_SPACES
+from hls_service.hls.hot_spots import is_relative, names_something
 from hls_service.hls.program import CompiledSource, check_clock, clock_for
 from hls_service.hls.results import AREA_MODEL_VERSION, TIMING_MODEL_VERSION, Area, Cost
 from hls_service.hls.source import Source
@@ -163,6 +165,7 @@ class HlsEnv(PassEnv):
         self.alpha = check_alpha(alpha)
         self._options = make_options(top=top, tb_args=tb_args)
         self._installation = find_backend(backend).installation()
+        passes = ACTION_SPACES.get(passes, passes) if isinstance(passes, str) else passes
         if not all(isinstance(name, str) for name in passes):
             raise InputError(f"`passes` must be the names of passes, not {passes!r}.")
         names = split_actions(passes) if isinstance(passes, str) else list(map(as_one_action, passes))
@@ -179,6 +182,13 @@ class HlsEnv(PassEnv):
         # Whatever is wrong with the program or with a pass name shows now, not at the episode's end.
         self.session.observe_other(latest[0], self._unchecked, "Parse")
         return latest[0]
+
+    def _valid_passes(self) -> np.ndarray[Any, Any]:
+        """All but those that name a hot loop or function which the program lacks."""
+        if not any(map(is_relative, self._unchecked)):
+            return super()._valid_passes()
+        spots = self.session.observe_other(self.session.program, (), "HotSpots")
+        return np.array([names_something(name, spots) for name in self.passes.names])
 
     @property
     def clock_ns(self) -> float:

@@ -17,10 +17,13 @@ from hls_gym.circuits import make_design
 from hls_gym.pools import Pool, open_pool
 from hls_gym.search.evolution import MAX_LENGTH, Actions, Candidate, Evolution, Fitness
 from hls_gym.search.front import Design, Front, with_design
+from hls_gym.search.hardware import HardwareEvolution, recipes
 from hls_gym.search.phrases import PHRASES, STARTS
 from hls_gym.search.shorten import shorten
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import EvaluationError, InputError
+from hls_service.hls.hardware_actions import ACTION_SPACES, AUTOPHASE, HARDWARE
+from hls_service.hls.hot_spots import HotSpots, resolve
 from hls_service.hls.profile_results import Profile
 from hls_service.hls.program import CompiledSource
 from hls_service.hls.results import Cost, Report
@@ -85,6 +88,7 @@ def tune(
     evaluations: int | None = None,
     seed: int = 0,
     max_area: float = DEFAULT_MAX_AREA,
+    actions: str | None = None,
     top: str | None = None,
     tb_args: str | Iterable[str] | None = None,
     clock_ns: float | None = None,
@@ -108,6 +112,7 @@ def tune(
     True
     """
     _check_settings(seconds, evaluations, max_area, jobs)
+    actions = _action_space(actions, backend)
     if profile:
         check_can_profile(backend)
     jobs = min(jobs or len(os.sched_getaffinity(0)), evaluations or _MAX_IN_FLIGHT, _MAX_IN_FLIGHT)
@@ -120,8 +125,14 @@ def tune(
         tuner = _Tuner(service, pool, program, max_area, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
         try:
-            starts = [*map(tuple, suggestions), *STARTS]
-            evolution = Evolution(PHRASES, starts, seed, max(MAX_LENGTH, *map(len, starts)))
+            if actions == HARDWARE:
+                tuner.spots = service.observe(program, (), "HotSpots")
+                evolution: Evolution = HardwareEvolution(
+                    tuner.spots, [*map(tuple, suggestions), *recipes(), *STARTS], seed
+                )
+            else:
+                starts = [*map(tuple, suggestions), *STARTS]
+                evolution = Evolution(PHRASES, starts, seed, max(MAX_LENGTH, *map(len, starts)))
             tuner.search(evolution, evaluations or math.inf, deadline, on_progress)
             tuner.shorten(deadline + _GRACE_SECONDS)
             interrupted = False
@@ -152,6 +163,14 @@ def tune(
         profiles=profiles,
         verilog=circuit,
     )
+
+
+def _action_space(name: str | None, backend: str) -> str:
+    if name not in (None, *ACTION_SPACES):
+        raise InputError(f"there is no action space {name!r}. Choose from: {', '.join(ACTION_SPACES)}.")
+    if name == HARDWARE and backend != DEFAULT_BACKEND:
+        raise InputError("LegUp has only the paper's passes. Leave out --actions or --backend.")
+    return name or (HARDWARE if backend == DEFAULT_BACKEND else AUTOPHASE)
 
 
 def check_can_profile(backend: str) -> None:
@@ -212,6 +231,7 @@ class _Tuner:
         self.evaluations = 0
         self.should_stop = should_stop
         self.timeout: float | None = None
+        self.spots = HotSpots([], [])
 
     def search(
         self, evolution: Evolution, limit: float, deadline: float, on_progress: Callable[[Progress], None]
@@ -274,7 +294,7 @@ class _Tuner:
 
     def _learn(self, evolution: Evolution, actions: Actions, cost: Cost) -> None:
         evolution.tell(actions, self._fitness(cost))
-        best_cost, best_actions = self.best
+        actions, (best_cost, best_actions) = resolve(actions, self.spots), self.best
         if self._fits(cost) and (self._fitness(cost), len(actions)) < (self._fitness(best_cost), len(best_actions)):
             self._choose(Design(cost, actions))
         else:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hls_service.errors import CompilerCrash, EvaluationError, InputError
+from hls_service.hls.hot_spots import HotSpots
 from hls_service.hls.results import Cost
 from hls_service.process import WorkerKilled, WorkerProcess
 from hls_service.worker import Job, Loadable, Program, Result, Standalone
@@ -140,7 +141,7 @@ def _is_small(answer: Any) -> bool:
     parts = answer if type(answer) is tuple else (answer,)
     if all(type(part) is bytes for part in parts):
         return sum(map(len, parts)) <= _MAX_ANSWER_BYTES
-    return isinstance(answer, bool | Cost | EvaluationError)
+    return isinstance(answer, bool | Cost | HotSpots | EvaluationError)
 
 
 def _request(

@@ -1,10 +1,12 @@
 """Answers questions about the states of one program. This is what a worker runs."""
 
+from functools import cached_property
 from typing import Any
 
 from hls_service.errors import EvaluationError, InputError, Miscompile
 from hls_service.hls.circuit import MAX_SIZE, Circuit, build_circuit
 from hls_service.hls.frontend import whole_program
+from hls_service.hls.hot_spots import PROFILED, HotSpots, find_hot_spots, is_relative, resolve
 from hls_service.hls.inexact_math import hide_inexact_math
 from hls_service.hls.interpreter.replay import Mismatch
 from hls_service.hls.interpreter.run import Fault, Run
@@ -64,6 +66,13 @@ class Evaluator:
             self._states = States(self._bitcode)
         return self._states
 
+    @cached_property
+    def _hot_spots(self) -> HotSpots:
+        try:
+            return find_hot_spots(self._observe("Report", PROFILED, 0, is_last=True))
+        except EvaluationError:
+            return find_hot_spots(self._observe("Report", (), 0, is_last=True))
+
     @property
     def footprint(self) -> int:
         """A measure of the memory that `release` would free."""
@@ -85,6 +94,10 @@ class Evaluator:
 
         Unless `is_last`, more actions will follow. For `checkpoint`, see `States.take`.
         """
+        if name == "HotSpots":
+            return self._hot_spots
+        if any(map(is_relative, actions)):
+            checkpoint, actions = len(resolve(actions[:checkpoint], self._hot_spots)), resolve(actions, self._hot_spots)
         states = self.states
         check_actions(actions, states.original)
         if name == "Parse":

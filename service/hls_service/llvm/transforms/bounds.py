@@ -179,7 +179,7 @@ class Bounds:
         node = self.node(value)
         if node.op == Op.PHI and (start := self._start_of_counter(value, node, -side)) is not None:
             yield start
-        yield from self._tested_limits(value, block, side)
+        yield from (self._last_step(value, limit, side) for limit in self._tested_limits(value, block, side))
         last = self.node(node.operands[-1]) if node.operands else node
         largest = None
         if node.op == Op.ZEXT and last.bits <= 16:
@@ -188,6 +188,19 @@ class Bounds:
             largest = last.detail - (node.op == Op.UREM)
         if largest is not None:
             yield Sum.of(largest if side > 0 else 0)
+
+    def _last_step(self, value: int, limit: Sum, side: int) -> Sum:
+        """A counter that goes from 0 in steps of 8 while it is below 64 gets no further than 56."""
+        node = self.node(value)
+        start = self._start_of_counter(value, node, side) if node.op == Op.PHI and len(node.operands) == 2 else None
+        if start is None or (limit - start).values_used:
+            return limit
+        (following,) = (
+            self.node(it) for it, to in zip(node.operands, node.extras, strict=True) if self.dominates(node.block, to)
+        )
+        amount = self.node(following.operands[1])
+        step = abs(as_signed(amount.detail, amount.bits)) or 1
+        return start + side * ((limit - start).get((), 0) * side // step * step)
 
     def _tested_limits(self, value: int, block: int | None, side: int) -> Iterator[Sum]:
         while block is not None and block != self.node(value).block:

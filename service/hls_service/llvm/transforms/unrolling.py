@@ -17,8 +17,9 @@ AS_DEMANDED = "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;full-u
 
 _UNROLL, _JAM = "llvm.loop.unroll.", "llvm.loop.unroll_and_jam."
 _FIXED = "hls.loop.fixed"  # the source has settled its factor, or it is the seldom-run twin of another loop
+_MAX_TRIPS = 256  # for a complete unrolling
 _USUAL_THRESHOLD = 300  # of -O3
-_MAX_GROWTH = 20_000  # instructions, by one factor for one loop
+_MAX_GROWTH = 5000  # instructions, by one factor for one loop
 
 
 def unroll(module: Module, place: str, factor: int) -> None:
@@ -29,7 +30,7 @@ def unroll(module: Module, place: str, factor: int) -> None:
     is_for_all = place == EVERYWHERE and factor == 1
     chosen = [loop for loop, inner in loops if is_for_all or headers.isdisjoint(it.header for it in inner)]
     if (functions := _mark(module, ir, chosen, _UNROLL, factor)) and factor != 1:
-        with option("pragma-unroll-full-max-iterations", 4096, 1_000_000):
+        with option("pragma-unroll-full-max-iterations", _MAX_TRIPS, 1_000_000):
             run_where(module, f"function(loop(loop-rotate),{AS_DEMANDED})", functions.__contains__)
 
 
@@ -44,10 +45,13 @@ def unroll_small(module: Module, size: int) -> None:
 
 
 def jam(module: Module, place: str, factor: int) -> None:
-    """Unrolls a loop and fuses the copies of the one loop inside it, if LLVM can prove that this is right."""
+    """Unrolls the loop around one, and fuses the copies of the inner one, if LLVM can prove that this is right."""
     ir = walk(module)
-    chosen = [(loop, inner[0]) for loop, inner in loops_at(module, ir, place) if len(inner) == 1]
-    if factor > 1 and (functions := _mark(module, ir, [loop for loop, _ in chosen], _JAM, factor)):
+    headers = {loop.header for loop, _ in loops_at(module, ir, place)}
+    outers = [
+        loop for loop, inner in loops_at(module, ir, EVERYWHERE) if len(inner) == 1 and inner[0].header in headers
+    ]
+    if factor > 1 and (functions := _mark(module, ir, outers, _JAM, factor)):
         run_where(module, "function(loop(loop-unroll-and-jam))", functions.__contains__)
 
 

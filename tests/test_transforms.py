@@ -1,0 +1,259 @@
+"""Our own transformations save cycles, and keep a program right on inputs that the profile never saw."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from kernel_texts import C
+from support import KERNELS
+
+from hls_gym.benchmarks import find_benchmark, make_benchmark
+from hls_service.errors import InputError, SizeLimit
+from hls_service.hls.hardware_actions import CLEAN, HARDWARE_PASSES
+from hls_service.hls.program import Program
+from hls_service.llvm.passes import split_actions
+
+PLAIN = "sroa simplifycfg"
+WHOLE_LOOPS = "unroll<*;1> O3"
+
+
+@pytest.fixture
+def load(service, write):
+    """Gives a function that runs passes. Every run is checked against the unoptimised one, or the testbench's."""
+
+    def load(text, top=None):
+        program = Program(make_benchmark(write(C + text), top=top).source, service=service)
+        return lambda passes, name="Report": service.observe(program, tuple(split_actions(passes)), name, is_last=True)
+
+    return load
+
+
+def calls_of(report):
+    return {function.symbol: function.calls for function in report.functions}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_hardware_actions_keep_programs_right_and_states_exact(service, seed):
+    choose = random.Random(seed)
+    name = f"generator://csmith-v0/{seed // 8}" if seed % 8 == 0 else choose.choice(list(KERNELS.benchmark_uris()))
+    program, actions = Program(find_benchmark(name).source), ("sroa", *choose.choices(HARDWARE_PASSES, k=5))
+    try:
+        assert service.observe(program, actions, "Cost", is_last=True).cycles > 0
+    except SizeLimit:
+        actions = actions[:3]
+    text = service.observe(program, actions, "Ir", is_last=True)
+    assert text == service.observe(program, actions, "Ir", checkpoint=3, is_last=True)
+
+
+NEST = """volatile int a[24][30], rows = 24;
+static int weigh(int x) { return x * 3 + rows; }
+int main(void) {
+  int sum = 0, n = rows;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 30; j++)
+      sum += a[i][j] ^ j;
+  for (int i = 0; i < 10; i++) sum += weigh(sum);
+  return weigh(sum) & 127;
+}"""
+
+
+def trips(report):
+    return {loop.place: loop.iterations for function in report.functions for loop in function.loops}
+
+
+@pytest.mark.parametrize(
+    ("action", "inner", "last"),
+    [
+        ("", 720, 10),
+        ("unroll<program.c:11;5>", 144, 10),
+        ("unroll<program.c:11;full>", None, 10),
+        ("unroll<hot1;near8>", 72, 10),
+        ("unroll<hot3;2> unroll<hot9;2> unroll<other.c:11;2>", 720, 5),
+        ("unroll-small<100>", 720, None),
+    ],
+)
+def test_a_given_loop_is_unrolled_by_a_given_factor(load, action, inner, last):
+    found = trips(load(NEST)(f"{WHOLE_LOOPS} {action}"))
+    assert (found.get("program.c:11"), found.get("program.c:13")) == (inner, last)
+
+
+def test_no_action_overrides_a_pragma(load):
+    run = load(NEST.replace("sum += a[i][j] ^ j;", '{ _Pragma("HLS unroll factor=2") sum += a[i][j] ^ j; }'))
+    assert trips(run(f"{WHOLE_LOOPS} unroll<*;3> unroll-small<3000>"))["program.c:11"] == 360
+
+
+def test_a_given_call_is_inlined(load):
+    run = load(NEST)
+    assert [calls_of(run(it)).get("weigh") for it in ("", "inline-call<weigh;program.c:13>", "inline-call<*;*>")] == [
+        11,
+        1,
+        None,
+    ]
+
+
+@pytest.mark.parametrize("action", ["unroll", "unroll<a.c;2>", "unroll<a.c:1;-2>", "balance<3>", "unroll-small<hot;2>"])
+def test_a_malformed_action_shows_its_form(load, action):
+    with pytest.raises(InputError, match=r"cannot run the pass .* Write "):
+        load(NEST)(action)
+
+
+# The arrays lie at every distance, so a check that is too generous by one element gives a wrong result.
+SLIDING = """
+int main(void) {
+  static int memory[900];
+  for (int n = -1; n < 5; n++)
+    for (int distance = -70; distance < 70; distance++) {
+      for (int i = 300; i < 600; i++) memory[i] = i * i % 61;
+      top(memory + 450, memory + 450 + distance, n);
+    }
+}"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for (int i = 0; i < n; i++) a[i] = b[i] + b[0] + 1;",
+        "for (int i = n; i >= 0; i--) a[2 * i - 3] += b[n - i] * b[1];",
+        "for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) a[i * n + j] += b[i - j] + b[j * n];",
+        "for (int i = 0; i < 20; i += 8) for (int j = 0; j < 3; j++) a[i + j] += b[i] + b[0];",
+        "for (unsigned i = 0; i < 9; i++) a[i + 1] += b[b[0] & 7] + 1;",
+        "for (unsigned char i = 0; i < 9; i++) if (i > n) a[i] += b[n] + 1;",
+    ],
+)
+def test_overlap_is_checked_at_run_time(load, body):
+    run = load(f"void top(int *a, int *b, int n) {{ {body} }} {SLIDING}", "top")
+    calls = calls_of(run(f"{PLAIN} check-overlap O3"))
+    assert calls["top"] / 3 < calls["top.apart"] < calls["top"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for (int i = 0; i < n; i++) a[b[i] % 7] = b[0] + 1;",
+        "for (int i = 0; b[i] > 40 && i != 9; i++) a[i] = b[0] + 1;",
+        "for (int i = 0; i < n; i++) { a[i] = b[0] + 1; a++; }",
+        "for (int i = 0; i < n; i++) { a[i] = b[0] + 1; memmove(a, b, 8); }",
+    ],
+)
+def test_no_overlap_is_assumed_away(load, body):
+    text = load(f"void top(int *a, int *b, int n) {{ {body} }} {SLIDING}", "top")(f"{PLAIN} check-overlap", "Ir")
+    assert "top.apart" not in text
+
+
+def test_arrays_that_are_apart_let_a_product_overlap_its_work(load):
+    run = load(
+        """void top(int n, double c[8][24], double a[8][8], double b[8][24]) {
+          for (int i = 0; i < 8; i++) for (int k = 0; k < 8; k++)
+            for (int j = 0; j < n; j++) c[i][j] += a[i][k] * b[k][j];
+        }
+        struct { double c[8][24], a[8][8], b[8][24]; } all = {{{1}}, {{2}}, {{3}}};
+        int main(void) { top(24, all.c, all.a, all.b); }""",
+        "top",
+    )
+    unrolled = f"{WHOLE_LOOPS} unroll<hot1;near8> {' '.join(CLEAN)}"
+    assert 5 * run(f"{PLAIN} check-overlap {unrolled}").cost.cycles < run(f"{PLAIN} {unrolled}").cost.cycles
+
+
+@pytest.mark.parametrize(("limit", "is_kept"), [("k < j", True), ("k <= j", False)])
+def test_an_element_stays_in_a_register_only_if_nothing_else_can_touch_it(load, limit, is_kept):
+    run = load(
+        f"""void top(int n, unsigned a[6][6]) {{
+          for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; {limit}; k++) a[i][j] += a[i][k] * k;
+        }}
+        int main(void) {{ unsigned a[6][6]; memset(a, 3, sizeof a); top(6, a); top(0, 0); }}""",
+        "top",
+    )
+    before, after = (run(f"{PLAIN} {it}", "Ir") for it in ("early-cse licm early-cse", "keep-accumulators"))
+    assert ("hls.spare" in after) == is_kept and (after == before) != is_kept
+    assert run(f"{PLAIN} keep-accumulators O3").cost.cycles > 0
+
+
+def test_if_conversion_guards_loads_and_stores(load):
+    run = load(
+        """int top(int *a, int *maybe, int n) {
+          int sum = 0;
+          for (int i = 0; i < 32; i++) { if (i < n) { if (a[i] & 1) a[i] += *maybe; else sum += a[i]; } else sum--; }
+          return sum;
+        }
+        int main(void) { int a[5] = {1, 2, 3, 4, 5}, even[2] = {2, 4}, x = 7;
+          top(a, &x, 5); top(even, 0, 2); top(0, 0, 0); }""",
+        "top",
+    )
+    blocks = [len(run(f"{PLAIN} loop-rotate simplifycfg if-convert<*;{size}>").functions[0].blocks) for size in (1, 64)]
+    assert blocks[1] == 3 < blocks[0]
+
+
+@settings(max_examples=25)
+@given(
+    kind=st.sampled_from(["int", "unsigned", "short", "unsigned char", "long long", "_BitInt(20)"]),
+    divisors=st.lists(
+        st.integers(-(2**31), 2**32 - 1).filter(bool) | st.sampled_from([2, 3, 7, -7, 10, 64, -8, 641]),
+        min_size=6,
+        max_size=6,
+    ),
+)
+def test_division_by_a_constant(service, tmp_path_factory, kind, divisors):
+    uses = "".join(
+        f"if ((T){d}LL && (T){d}LL != (T)-1) {{ T q = x / (T){d}LL, r = x % (T){d}LL; h = (h * 31 + q) * 31 + r; }}"
+        for d in divisors
+    )
+    edges = [
+        0,
+        1,
+        -1,
+        2**31 - 1,
+        -(2**31),
+        2**19,
+        2**15,
+        *(m * d + e for d in divisors for m in (1, -1, (2**32 - 1) // abs(d)) for e in (-1, 0)),
+    ]
+    path = tmp_path_factory.mktemp("division") / "program.c"
+    path.write_text(
+        f"""{C}typedef {kind} T; volatile long long edges[] = {{{", ".join(f"{it}LL" for it in edges)}}};
+        int main(void) {{ unsigned long long h = 0;
+          for (int i = 0; i < {len(edges)}; i++) {{ T x = edges[i]; {uses} }}
+          printf("%llx", h); }}"""
+    )
+    program = Program(find_benchmark(path).source)
+    plain, multiplied = (service.observe(program, ("sroa", *it), "Cost") for it in ((), ("divide-by-multiplying",)))
+    assert multiplied.cycles < plain.cycles or kind in ("long long", "unsigned char", "short")
+
+
+def test_a_chain_becomes_a_tree(load):
+    terms = " + ".join(f"(x >> {n})" for n in range(16))
+    run = load(f"int top(unsigned x) {{ return {terms}; }} int main(void) {{ top(-1); top(77); }}", "top")
+    assert (run("sroa").call_cycles[0], run("sroa balance").call_cycles[0]) == (8, 2)
+
+
+def test_state_goes_into_registers_and_is_kept_between_calls(load):
+    run = load(
+        """static int state[3], indexed[4];
+        int top(int *a) {
+          for (int i = 0; i < 20; i++) { a[i] += state[0]; state[0] = state[2]; state[2] += a[i] + indexed[i & 3]++; }
+          return state[0];
+        }
+        int main(void) { int a[20] = {1}; top(a); top(a); }""",
+        "top",
+    )
+    assert run(f"{PLAIN} globals-to-registers<2>").cost.cycles < run(f"{PLAIN} globals-to-registers<1>").cost.cycles
+
+
+def test_short_copies_lose_their_loops(load):
+    run = load(
+        """typedef struct { int x[6]; } row;
+        void top(row *a, char *text) { a[0] = a[1]; memset(a + 1, text[0], sizeof *a); memmove(text + 1, text, 5); }
+        int main(void) { row a[2] = {{{0}}, {{1, 2, 3}}}; char text[] = "abcdef"; top(a, text); }""",
+        "top",
+    )
+    assert [len(run(f"sroa expand-copies<{size}>").functions) for size in (4, 5, 6)] == [4, 3, 1]
+
+
+def test_an_agent_has_the_hardware_actions_with_a_mask(make):
+    env = make(benchmark="kernels-v0/xtea", passes="hardware", episode_length=2).unwrapped
+    env.reset()
+    masked = [name for name, is_valid in zip(env.passes.names, env.action_masks(), strict=True) if not is_valid]
+    assert masked and all("<hot" in name for name in masked)
+    env.step(1)
+    reward = env.step(next(at for at, name in enumerate(env.passes.names) if "unroll<hot;near8>" in name))[1]
+    assert reward > 0 and env.validate().okay()

@@ -23,6 +23,7 @@ from hls_service.hls.area.parts import WEIGHED
 from hls_service.hls.circuit import MAX_SIZE, build_circuit
 from hls_service.hls.program import Program
 from hls_service.hls.results import Area
+from hls_service.hls.target import ENTRY
 from hls_service.hls.verilog.yosys import area_of, find_yosys, map_design, map_unit, shared_units
 from hls_service.jit import Array
 from hls_service.llvm.module import Context
@@ -71,8 +72,9 @@ def load_samples(service: Service, path: Path, reuse: bool) -> list[Sample]:
 
 def parts_of(service: Service, program: Program, passes: list[str]) -> Parts:
     bitcode = service.observe(program, tuple(passes), "Bitcode", is_last=True)
+    entry = program.kernel.symbol if program.kernel else ENTRY
     with Context() as context:
-        circuit = build_circuit(context.parse(bitcode), program.clock_ns, MAX_SIZE)
+        circuit = build_circuit(context.parse(bitcode), program.clock_ns, MAX_SIZE, entry)
         return find_parts(circuit.ir, circuit.live, circuit.top, circuit.schedule)
 
 
@@ -121,7 +123,7 @@ def compare(label: str, triples: list[tuple[str, int, int]]) -> tuple[float, flo
     worst, middle = min(correlations, key=correlations.get), median(correlations.values())
     figures = "".join(f"{it:8.1%}" for it in (median(errors), np.quantile(errors, 0.9), max(errors)))
     print(f"{label:26}{figures}{middle:10.2f}{correlations[worst]:8.2f}  {worst}")
-    return median(errors), middle
+    return median(errors), round(middle, 6)
 
 
 def measure(service: Service, reuse: bool) -> bool:

@@ -4,7 +4,7 @@ from hls_service.hls import timing
 from hls_service.hls.area.layout import moved_bits
 from hls_service.hls.area.masks import all_bits, count, downwards, length, mixed, upwards, width_of, wires
 from hls_service.hls.area.needs import needed_by_logic, needed_of
-from hls_service.hls.area.signals import address_terms, constant_amount, is_cast, operation_name
+from hls_service.hls.area.signals import address_terms, constant_amount, is_cast, operation_name, step_of
 from hls_service.hls.area.sketch import Sketch, first_seen, input_name, input_of, place_of, reads_a_copy, varying
 from hls_service.hls.calls import Role
 from hls_service.jit import Array, Row, entry, jit, table
@@ -24,7 +24,7 @@ PORTS = table("read", "written", "address")  # the bits that each port of the me
 _MAX_WIRING = 4  # casts and shifts in a row that we look through
 _DSP_BITS = 18
 _BLOCK_RAM_ROWS = 1 << 14  # at most
-_UNIT, _REGISTER, _OPERATION, _ONCE, _TWICE, _CONSTANT = range(-7, -1)  # kinds of key
+_UNIT, _REGISTER, _OPERATION, _ONCE, _TWICE, _CONSTANT, _PARTIAL_SUM = range(-8, -1)  # kinds of key
 
 
 @entry
@@ -145,8 +145,9 @@ def _count_operation(s: Sketch, index: int, parts: Row) -> None:
         parts.third_addend += chain * _is_chained(s, index, Op.ADD, Op.SUB)
     elif op == Op.GEP:
         terms, _, twice = address_terms(s, value)
-        parts.adder += count(mask & twice) * max(terms - 1, 0)
-        parts.third_addend += count(mask & twice) * max(terms - 2, 0)
+        adders = max(terms - max(_terms_added_before(s, index), 1), 0)
+        parts.adder += count(mask & twice) * adders
+        parts.third_addend += count(mask & twice) * max(adders - 1, 0)
     elif op == Op.MUL and constant_amount(s, value) < 0:
         _count_multiplier(value, a.may, b.may, mask, parts)
     elif Op.AND <= op <= Op.XOR:
@@ -168,6 +169,17 @@ def _count_operation(s: Sketch, index: int, parts: Row) -> None:
         parts.float_compare += s.values[operand(s.operands, value, 0)].bits
     elif op == Op.EXTRACTELEMENT or op == Op.INSERTELEMENT:
         parts.select += s.values[operand(s.operands, value, 0)].bits * (varying(b) != 0)
+
+
+@jit
+def _terms_added_before(s: Sketch, index: int) -> int:
+    """A GEP adds from the left, so those into one row of an array share the sum for that row."""
+    gep, name, terms = s.values[index], _PARTIAL_SUM, 0
+    for position in range(gep.count):
+        if varying(input_of(s, gep, position)):
+            name = mixed(mixed(name, input_name(s, index, position)), step_of(s, gep, position))
+            terms += 0 if first_seen(s.seen, name, 1) else count(step_of(s, gep, position) & all_bits(gep))
+    return terms
 
 
 @jit

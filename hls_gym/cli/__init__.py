@@ -16,6 +16,7 @@ from hls_gym.cli.study import study
 from hls_gym.cli.synthesize import synthesize
 from hls_gym.cli.train import train
 from hls_gym.cli.tune import tune
+from hls_gym.cli.unroll import unroll
 from hls_gym.cli.verilog import verilog
 from hls_gym.cli.vocabulary import vocabulary
 from hls_service.errors import HlsGymError
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(tune, gcc, cycles, verilog, simulate, synthesize),
+        *(tune, gcc, cycles, unroll, verilog, simulate, synthesize),
         *(train, study, recommend, leaderboard, datasets, vocabulary, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,5 +1,6 @@
 """A loop's values: which count its trips, and which follow from those."""
 
+from collections.abc import Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _CASTS = (Op.TRUNC, Op.ZEXT, Op.SEXT, Op.FREEZE)
 _UNFOLDABLE = (Op.PHI, Op.STORE, Op.CALL, Op.ALLOCA)
 _INCLUSIVE = (Predicate.UGT, Predicate.SGT, Predicate.ULE, Predicate.SLE)  # when counting up
 _MAX_DEPTH = 12
+_MAX_PERIOD = 64
 
 
 class Node(NamedTuple):
@@ -132,6 +134,23 @@ class Body:
             if node.op != Op.LOAD or any(it != ONE and self.nodes[it].flags & READ_ONLY for it in self.address(value)):
                 known.add(value)
         return known
+
+    @cached_property
+    def periodic(self) -> set[int]:
+        """The known values that follow from a counter's low bits, which even partial unrolling tells."""
+        found: set[int] = set()
+        for value in (it for it in self.values if it in self.known and it not in self.steps):
+            node, last = self.nodes[value], self.nodes[self.nodes[value].operands[-1]]
+            is_mask = node.op == Op.AND and last.op == Op.SCALAR and 0 <= last.detail < _MAX_PERIOD
+            if is_mask or all(it in found or self._is_fixed(it) for it in node.operands):
+                found.add(value)
+        return found
+
+    def becomes_wiring(self, value: int, known: Set[int]) -> bool:
+        node = self.nodes[value]
+        if node.op == Op.SELECT:
+            return node.operands[0] in known
+        return Op.SHL <= node.op <= Op.OR and node.operands[1] in known
 
     def _is_fixed(self, value: int) -> bool:
         node = self.nodes[value]

@@ -59,6 +59,8 @@ def _part_of(body: Body, value: int, shared: set[int]) -> str:
         return "phis"
     if value in body.known:
         return "table_reads" if node.op == Op.LOAD else "known"
+    if body.becomes_wiring(value, body.known):
+        return "wiring"
     if node.op in (Op.LOAD, Op.STORE):
         return "known_accesses" if node.operands[-1] in body.known else "accesses"
     if body.is_affine(body.nodes.linear(value)):

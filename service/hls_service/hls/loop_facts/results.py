@@ -25,6 +25,7 @@ class Contents(NamedTuple):
     calls: int
     branches: int
     counter_branches: int  # those that the counter decides, other than the last
+    periodic_branches: int  # those that its low bits decide
     blocks: int
     exits: int
     inner_loops: int
@@ -60,6 +61,7 @@ class Logic(NamedTuple):
     control: int  # counters and the last test
     phis: int  # other values that go round
     known: int  # what only depends on counters with constant starts
+    wiring: int  # shifts and choices by those
     indices: int  # other sums of counters and outside values
     known_accesses: int
     table_reads: int  # of constants, at known places

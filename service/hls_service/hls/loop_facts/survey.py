@@ -39,8 +39,8 @@ def survey_loops(module: Module, circuit: Circuit, run: Run, clock_ns: float) ->
                 _contents(body),
                 memory.dependences(),
                 _states(body, ways_in[0]),
-                find_pace(memory, (), period),
-                find_pace(memory, body.known, period),
+                find_pace(memory, period),
+                find_pace(Memory(body, body.known), period),
                 split_logic(body, scales),
             )
         )
@@ -81,6 +81,7 @@ def _contents(body: Body) -> Contents:
         calls=int((body.circuit.schedule.slots["role"][body.values] == Role.REAL).sum()),
         branches=len(branches),
         counter_branches=sum(nodes[it].operands[0] in body.known and nodes[it].block != body.latch for it in branches),
+        periodic_branches=sum(nodes[it].operands[0] in body.periodic for it in branches),
         blocks=len(body.blocks),
         exits=len(body.exits),
         inner_loops=len(body.inner),
@@ -90,4 +91,5 @@ def _contents(body: Body) -> Contents:
 def _states(body: Body, way_in: int) -> States:
     states = body.circuit.schedule.states
     after = int(states[body.exits[-1][1]]) if body.exits else 0
-    return States(int(states[body.blocks].sum()), *states[[body.loop.header, body.latch, way_in]].tolist(), after)
+    header, latch, before = states[[body.loop.header, body.latch, way_in]].tolist()
+    return States(int(states[body.blocks].sum()), header, latch, before, after)

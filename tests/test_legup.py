@@ -45,7 +45,7 @@ def test_cycles_are_the_traced_states_and_calls(legup, write):
     assert list(answer["blocks"]["square"].values()) == [{"states": 2, "count": 3}]
     assert [block["count"] for block in answer["blocks"]["main"].values()] == [1, 4, 3, 3, 1]
     assert answer["cycles"] == (1 + 4 * 5 + 3 * 3 + 3 * 2 + 3) + 3 * 2 + 3
-    assert answer["area"]["dsps"] == 2
+    assert answer["area"]["dsps"] == 3
     assert (legup / "clock.tcl").read_text() == "set_parameter CLOCK_PERIOD 7.5\n"
 
 

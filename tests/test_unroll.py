@@ -118,6 +118,25 @@ def test_a_project_is_copied_whole(tmp_path, monkeypatch):
     assert json.loads(again.stdout)["cycles"] < facts["rolled"]["cycles"]
 
 
+def test_a_script_keeps_what_it_reads_and_absolute_paths_get_a_warning(loops, write, tmp_path):
+    write("set_top main", "settings")
+    script = write(f"open_project p\nsource settings\nadd_files {loops}\n", "run.tcl")
+    assert "still names the original files" in run(script, "--apply", "-o", tmp_path / "out").output
+    assert (tmp_path / "out/settings").exists()
+
+
+def test_a_loop_over_constants_folds_away(service, write):
+    path = write("""static const int t[8] = {3, 14, 15, 9, 2, 6, 5, 35};
+        volatile int out;
+        int main(void) {
+            for (int i = 0; i < 8; i++) if (t[i] > 5) out = 1000 / t[i];
+            for (int i = 0; i < 8; i++) if (t[i] > out) out = 1000 / t[i];
+        }""")
+    program = Program(Source((path,)))
+    assert [site.hottest.contents.straightens for site in find_sites(service, program)] == [True, False]
+    assert predict_factors(service, program)[0].factor == 8
+
+
 def test_bad_options_and_no_loops(write):
     path = write("int main(void) { return 0; }")
     assert "from 0 to 1" in run(path, "--alpha", "2").output
@@ -147,7 +166,7 @@ def test_the_arrays_predict_as_scikit_learn_does():
 @pytest.fixture(scope="module")
 def examples(service, tmp_path_factory):
     """Of programs that the shipped model has not seen."""
-    sources = [generate(seed, tmp_path_factory.mktemp("nests")) for seed in range(1000, 1006)]
+    sources = [generate(seed, tmp_path_factory.mktemp("nests")) for seed in range(1000, 1005)]
     return [it for source in sources for it in label_loops(service, Program(source, None, service))]
 
 

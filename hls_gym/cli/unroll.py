@@ -50,19 +50,23 @@ def unroll(
         program = find_backend(backend)(source, clock_ns, service)
         predictions = predict_factors(service, program, alpha)
         rolled, actions = rolled_cost(service, program), unrolling_actions({it.place: it.factor for it in predictions})
-        measured: Cost = service.observe(program, actions, "Cost", is_last=True)
+        measured, o3 = (service.observe(program, it, "Cost", is_last=True) for it in (actions, ("O3",)))
     print_warnings(program.warnings)
     written = None
     if applies:
         dialect, folder = dialect or ("vitis" if source.project else "clang"), Path(output or _folder_for(source))
         written = write_annotated(source, program, predictions, dialect, folder, force)
+        print_warnings(written.warnings)
     if as_json:
         facts = {"alpha": alpha, "clock_ns": program.clock_ns, "passes": " ".join(actions)}
-        costs = {"rolled": _cost_json(rolled), "measured": _cost_json(measured)}
+        costs = {"rolled": _cost_json(rolled), "measured": _cost_json(measured), "o3": _cost_json(o3)}
         loops = [_loop_json(it, rolled) for it in predictions]
         click.echo(json.dumps({**facts, **costs, "loops": loops, **(_written_json(written) if written else {})}))
         return
-    _print_predictions(predictions, rolled, measured)
+    _print_cost("Not unrolled", rolled)
+    _print_predictions(predictions, rolled)
+    _print_cost("All together, measured", measured)
+    _print_cost("-O3, with its own factors", o3)
     print_caveat(program)
     if written:
         _print_written(written)
@@ -76,15 +80,17 @@ def _expected(prediction: Prediction, rolled: Cost) -> tuple[int, int]:
     return rolled.cycles - prediction.cycles_saved, rolled.area.logic + prediction.logic_added
 
 
-def _print_predictions(predictions: list[Prediction], rolled: Cost, measured: Cost) -> None:
-    click.echo(f"Not unrolled: {rolled.cycles:,} cycles, logic area {rolled.area.logic:,}\n")
+def _print_cost(label: str, cost: Cost) -> None:
+    click.echo(f"{label}: {cost.cycles:,} cycles, logic area {cost.area.logic:,}")
+
+
+def _print_predictions(predictions: list[Prediction], rolled: Cost) -> None:
     if not predictions:
         click.echo("No loop with a source line is left after -O3.")
         return
-    click.echo("Expected of the whole circuit, with each loop's factor:")
+    click.echo("Expected of the whole circuit, with each loop's factor:\n")
     header = "loop", "trips", "share", "factor", "cycles", "area"
     print_table(header, (_row(it, rolled) for it in predictions))
-    click.echo(f"All together, measured: {measured.cycles:,} cycles, logic area {measured.area.logic:,}")
 
 
 def _row(it: Prediction, rolled: Cost) -> list[str]:
@@ -98,7 +104,7 @@ def _print_written(written: Annotated) -> None:
     for path in written.changed:
         click.echo(f"Wrote {click.format_filename(path)}")
     if written.copied:
-        click.echo(f"Copied unchanged: {', '.join(map(click.format_filename, written.copied))}")
+        click.echo(f"Files copied unchanged: {len(written.copied):,}")
 
 
 def _cost_json(cost: Cost) -> dict[str, Any]:

@@ -14,12 +14,17 @@ from hls_service.errors import InputError
 from hls_service.hls.compiling import own_inputs, own_text
 from hls_service.hls.program import CompiledSource
 from hls_service.hls.source import Source
+from hls_service.llvm.clang import is_source
+from hls_service.projects.reading import read_project
+
+_MAX_SCRIPT_BYTES = 1 << 20
 
 
 class Annotated(NamedTuple):
     changed: list[Path]
     copied: list[Path]  # as they were: the other sources, headers and data, and the project file
     left_out: dict[str, str]  # why, by place
+    warnings: list[str]
 
 
 def write_annotated(
@@ -48,13 +53,31 @@ def write_annotated(
     _check_targets({targets[path]: content for path, content in contents.items()}, originals, may_replace)
     write_files({targets[path]: content for path, content in contents.items()})
     changed = [targets[path] for path in originals if contents[path] != originals[path]]
-    return Annotated(changed, [it for it in targets.values() if it not in changed], left_out)
+    warnings = _check_project(targets[source.project.path], changed) if source.project else []
+    return Annotated(changed, [it for it in targets.values() if it not in changed], left_out, warnings)
 
 
 def _all_files(source: Source, program: CompiledSource) -> list[Path]:
-    listed = [source.project.path, *source.project.data] if source.project else []
+    listed = [source.project.path, *source.project.data, *_beside(source.project.path)] if source.project else []
     paths = [*source.files, *own_inputs(program.units), *listed]
     return _normalised(it for path in paths for it in (path, *sorted(path.rglob("*"))) if it.is_file())
+
+
+def _beside(project_file: Path) -> list[Path]:
+    """A script may read others, under any name. Vitis keeps a solution's directives two folders down."""
+    found = [*project_file.parent.glob("[!.]*"), *project_file.parent.glob("*/*/directives.tcl")]
+    readable = (it for it in sorted(found) if it.is_file() and os.access(it, os.R_OK))
+    return [it for it in readable if it.stat().st_size <= _MAX_SCRIPT_BYTES]
+
+
+def _check_project(copy: Path, changed: list[Path]) -> list[str]:
+    try:
+        listed = {file.path for file in read_project(copy).files}
+    except InputError as error:
+        return [f"the copy of the project lacks something: {error}"]
+    if any(is_source(path) for path in changed) and listed.isdisjoint(_normalised(changed)):
+        return [f"{copy} still names the original files. Make its paths relative."]
+    return []
 
 
 def _normalised(paths: Iterable[Path]) -> list[Path]:

@@ -18,6 +18,7 @@ class Estimate(NamedTuple):
     seams: float  # jumps back that go, for each entry
     saved: float  # cycles, for each entry
     grown: float  # logic area
+    at_stake: float  # all the logic that comes or goes
 
 
 def mean_trips(loop: LoopFacts) -> float:
@@ -33,21 +34,20 @@ def useful_factors(loop: LoopFacts) -> list[int]:
 def estimate(loop: LoopFacts, factor: int) -> Estimate:
     trips = loop.counting.fixed_trips
     if 0 < trips <= factor:
-        saved = (mean_trips(loop) - 1) * seam_gain(loop, loop.known_pace) + loop.pace.path - loop.known_pace.path
-        saved += min(loop.states.before, loop.states.header) + min(loop.states.after, loop.states.latch)
-        return Estimate(trips, True, mean_trips(loop) + 1, saved, _complete_growth(loop))
+        return _complete(loop)
     has_remainder = loop.counting.is_counted and not trips and loop.contents.exits == 1
     seams, copies = _seams(loop, factor), factor + has_remainder
     gain = seam_gain(loop, loop.pace) if trips or has_remainder else 0
     grown = (copies - 1) * logic_of_copy(loop) + has_remainder * (_REMAINDER_LOGIC + loop.logic.phis * 2)
-    return Estimate(copies, False, seams, seams * gain - has_remainder * _REMAINDER_STATES, grown)
+    saved = seams * gain - has_remainder * _REMAINDER_STATES
+    return Estimate(copies, False, seams, saved, grown, copies * logic_of_copy(loop))
 
 
 def seam_gain(loop: LoopFacts, pace: Pace) -> float:
     """The states saved where one trip runs into the next."""
     if loop.contents.blocks > 1:
         return min(pace.seam, loop.states.header, loop.states.latch) + loop.pace.path - pace.path
-    return max(loop.states.own - max(pace.recurrence, pace.ports, pace.units), 0)
+    return max(loop.states.own - _interval(pace), 0)
 
 
 def logic_of_copy(loop: LoopFacts) -> float:
@@ -65,7 +65,20 @@ def _seams(loop: LoopFacts, factor: int) -> float:
     return sum(count // factor for count in counts) * (factor - 1) / len(counts)
 
 
-def _complete_growth(loop: LoopFacts) -> float:
-    logic = loop.logic
-    folded = logic.known + logic.wiring + logic.table_reads + loop.address_bits
-    return (loop.counting.fixed_trips - 1) * (logic_of_copy(loop) - folded) - logic.control - logic.phis - logic.known
+def _complete(loop: LoopFacts) -> Estimate:
+    copies, trips, pace, logic = loop.counting.fixed_trips, mean_trips(loop), loop.known_pace, loop.logic
+    kept = logic_of_copy(loop) - logic.known - logic.wiring - logic.table_reads - loop.address_bits
+    if loop.contents.straightens and loop.entries:
+        saved = loop.cycles / loop.entries - pace.path - (trips - 1) * _interval(pace)
+        kept -= logic.inner + _LOGIC_OF_A_STATE * max(loop.states.own - _interval(pace), 0)
+    else:
+        saved = (trips - 1) * seam_gain(loop, pace) + loop.pace.path - pace.path
+    saved += min(loop.states.before, loop.states.header) + min(loop.states.after, loop.states.latch)
+    before = logic_of_copy(loop) + logic.control + logic.phis
+    return Estimate(
+        copies, True, trips + 1, saved, copies * kept - before, copies * (kept + loop.address_bits) + before
+    )
+
+
+def _interval(pace: Pace) -> float:
+    return max(pace.recurrence, pace.ports, pace.units)

@@ -45,4 +45,4 @@ def end_states(loop: LoopFacts) -> int:
 
 def scales(loop: LoopFacts, guess: Estimate) -> tuple[float, float]:
     """The units in which the model corrects the saved cycles and the growth. In these, all loops are alike."""
-    return (guess.seams + 1) * end_states(loop), guess.copies * logic_of_copy(loop)
+    return (guess.seams + 1) * end_states(loop), guess.at_stake

@@ -25,7 +25,7 @@ _HELD_BACK = 4  # one program in so many
 
 @click.command()
 @click.option("-o", "--output", type=Path, default=SHIPPED, help="The model's file.  [default: the shipped one]")
-@click.option("--programs", default=260, type=click.IntRange(0), show_default=True, help="How many to generate.")
+@click.option("--programs", default=220, type=click.IntRange(0), show_default=True, help="How many to generate.")
 def main(output: Path, programs: int) -> None:
     """Rebuild the model of unroll factors, and compare it with other methods."""
     try:

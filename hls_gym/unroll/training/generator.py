@@ -22,11 +22,12 @@ _STATEMENTS = (
     *("if ({x} > sum) sum = {e};", "if ({x} < {y}) {v} = {e};", "if ({i} & 1) {v} = {x}; else sum += {y};"),
     *("{{ T t = {x}; {v} = t < k ? k : t; }}", "{{ T t = a[{i}]; a[{i}] = b[{i}]; b[{i}] = t; }}"),
     *("{v} = table[{i} & 63] * {x};", "{v} = helper({x}, {y});", "{v} = {i};"),
+    *("{{ T t = {x}; if (t > {y}) t = t * t / 3; else if (t > 9) t -= {y} * {x}; {v} = t; }}",) * 2,
 )
 _OF_INTEGERS = (
     *("{v} ^= {x};", "{v} = table[{x} & 63];", "sum = (sum << 5 | sum >> 3) ^ {x};", "{v} = ({e}) >> 3;"),
     *("sum = sum & 1 ? sum >> 1 ^ 113 : sum >> 1;", "sum = sum * 31 + {x};", "{v} = {x} << 1 ^ ({y} >> 7 & 1) * 27;"),
-    *("{v} = {x} % 7;", "sum += {x} != {y};"),
+    *("{v} = {x} % 7;", "sum += {x} != {y};", "sum += {x} >> ({i} & 7);", "{v} = sum >> 4, sum = sum >> 1 ^ {x};"),
 )
 _SEARCHES = (
     "for (int q = 0; q < {n}; q++) {{\nif (a[q] == k + 101) break;\nsum += b[q];\n}}",
@@ -72,6 +73,7 @@ class _Writer:
         self._type, self._side = self._pick(_TYPES), self._pick(_SIDES)
         self._longest = max(self._pick(_LONG_TRIPS), self._side)
         self._share_unknown = self._pick((0, 0.1, 0.9))  # of the limits
+        self._reads_tables = False
 
     def _chance(self, share: float) -> bool:
         return self._random.random() < share
@@ -89,8 +91,12 @@ class _Writer:
             side=self._side,
             parameters=", ".join(["", *vectors, *matrices, "int *at"]) * self.has_top,
             arguments=", a, b, c, A, B, C, at" * self.has_top,
-            nests="\n".join(self._nest([], depth, _MAX_ITERATIONS) for depth in depths),
+            nests="\n".join(map(self._outermost, depths)),
         )
+
+    def _outermost(self, depth: int) -> str:
+        self._reads_tables = depth == 1 and self._chance(0.15)  # so that complete unrolling works out the results
+        return self._nest([], depth, _MAX_ITERATIONS)
 
     def _nest(self, outer: list[str], depth: int, budget: int) -> str:
         is_long = depth == 1 and not outer and self._chance(0.5)
@@ -124,15 +130,20 @@ class _Writer:
 
     def _statement(self, counters: list[str]) -> str:
         template = self._pick(_STATEMENTS if self._type in ("float", "double") else _STATEMENTS + 2 * _OF_INTEGERS)
-        written, one, other = (self._element(counters) for _ in range(3))
+        written, one, other = self._element(counters), self._input(counters), self._input(counters)
         expression = self._expression(counters, self._pick((1, 1, 2, 2, 3)))
         return template.format(v=written, x=one, y=other, e=expression, i=counters[-1])
 
     def _expression(self, counters: list[str], depth: int) -> str:
         if not depth:
-            return self._element(counters) if self._chance(0.8) else self._pick(("k", "3", "5"))
+            return self._input(counters) if self._chance(0.8) else self._pick(("k", "3", "5"))
         left, right = self._expression(counters, depth - 1), self._expression(counters, self._random.randrange(depth))
         return f"({left} {self._pick('++-**' if depth == 1 else '++-')} {right})"
+
+    def _input(self, counters: list[str]) -> str:
+        if self._reads_tables or self._chance(0.04):
+            return f"table[({counters[-1]} + {self._random.randrange(4)}) & 63]"
+        return self._element(counters)
 
     def _element(self, counters: list[str]) -> str:
         def index(counter: str) -> str:

@@ -12,8 +12,6 @@ from hls_service.service import Service
 
 ALPHAS = (0.1, 0.5, 0.9)
 
-_HOPELESS_GROWTH = 10  # times the area. At the largest alpha, not even a circuit of no cycles would pay for it.
-
 
 class Example(NamedTuple):
     program: str  # its key
@@ -36,7 +34,7 @@ def label_loops(service: Service, program: Program) -> list[Example]:
 
 
 def measure_factors(service: Service, program: Program, place: str) -> list[Cost]:
-    """In the order of `FACTORS`, up to the last that is worth a look and gives another circuit."""
+    """In the order of `FACTORS`, up to the last that gives another circuit."""
     costs: list[Cost] = []
     for factor in FACTORS:
         try:
@@ -47,6 +45,4 @@ def measure_factors(service: Service, program: Program, place: str) -> list[Cost
         if costs and cost in (costs[0], costs[-1]):
             break
         costs.append(cost)
-        if cost.area.logic > _HOPELESS_GROWTH * costs[0].area.logic:
-            break
     return costs

@@ -1,5 +1,6 @@
 """A loop's values: which count its trips, and which follow from those."""
 
+from collections import defaultdict
 from collections.abc import Set
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +15,7 @@ ONE = -1  # stands for the constant term
 Linear = dict[int, int]  # the factor of each value
 
 _CASTS = (Op.TRUNC, Op.ZEXT, Op.SEXT, Op.FREEZE)
-_UNFOLDABLE = (Op.PHI, Op.STORE, Op.CALL, Op.ALLOCA)
+_CONTROL = -2  # stands for the way that a trip takes
 _INCLUSIVE = (Predicate.UGT, Predicate.SGT, Predicate.ULE, Predicate.SLE)  # when counting up
 _MAX_DEPTH = 12
 _MAX_PERIOD = 64
@@ -90,6 +91,7 @@ class Body:
         own = loop.blocks.difference(*(it.blocks for it in inner))
         self.blocks = sorted(own, key=lambda block: (block != loop.header, block == self.latch, block))
         self.values = [value for block in self.blocks for value in nodes.in_block(block)]
+        self.inner_values = [value for block in sorted(loop.blocks - own) for value in nodes.in_block(block)]
         self.starts: dict[int, int] = {}  # of each phi of the header
         self.nexts: dict[int, int] = {}
         for phi in (it for it in nodes.in_block(loop.header) if nodes[it].op == Op.PHI):
@@ -125,21 +127,42 @@ class Body:
 
     @cached_property
     def known(self) -> set[int]:
-        """The values that complete unrolling turns into constants."""
-        known = {it for it, step in self.steps.items() if is_constant(step) and self._is_fixed(self.starts[it])}
-        for value in self.values:
-            node = self.nodes[value]
-            if node.op in _UNFOLDABLE or not all(it in known or self._is_fixed(it) for it in node.operands):
-                continue
-            if node.op != Op.LOAD or any(it != ONE and self.nodes[it].flags & READ_ONLY for it in self.address(value)):
-                known.add(value)
+        """The values that complete unrolling turns into constants, and the branches that it decides."""
+        nodes = self.nodes
+        known = {it for it in (*self.values, *self.inner_values) if self._can_fold(it)}
+        branches = [it for it in known if nodes[it].op in (Op.BR, Op.SWITCH)]
+        choices = {it for it in known if nodes[it].op == Op.PHI and it not in self.starts}
+        users: dict[int, list[int]] = defaultdict(list)
+        for value in known:
+            for used in nodes[value].operands:
+                users[used].append(value)
+        for branch in (it for it in branches if nodes[it].block != self.latch):
+            users[branch] += [_CONTROL]
+        users[_CONTROL] += choices  # it does not ask which branch a phi depends on
+        unknown = [it for it in users if it != _CONTROL and it not in known and not self._is_fixed(it)]
+        while unknown:
+            for user in users.pop(unknown.pop(), ()):
+                known.discard(user)
+                unknown.append(user)
         return known
+
+    def _can_fold(self, value: int) -> bool:
+        if (op := self.nodes[value].op) == Op.LOAD:
+            return any(it != ONE and self.nodes[it].flags & READ_ONLY for it in self.address(value))
+        return op not in (Op.STORE, Op.CALL, Op.ALLOCA)
+
+    @cached_property
+    def straightens(self) -> bool:
+        """Whether complete unrolling leaves one block: it decides every branch, and works out every inner loop."""
+        return self.known.issuperset([*self.with_op(Op.BR, Op.SWITCH), *self.inner_values])
 
     @cached_property
     def periodic(self) -> set[int]:
         """The known values that follow from a counter's low bits, which even partial unrolling tells."""
         found: set[int] = set()
-        for value in (it for it in self.values if it in self.known and it not in self.steps):
+        for value in (
+            it for it in self.values if it in self.known and self.nodes[it].op != Op.PHI and self.nodes[it].operands
+        ):
             node, last = self.nodes[value], self.nodes[self.nodes[value].operands[-1]]
             is_mask = node.op == Op.AND and last.op == Op.SCALAR and 0 <= last.detail < _MAX_PERIOD
             if is_mask or all(it in found or self._is_fixed(it) for it in node.operands):

@@ -46,7 +46,7 @@ def split_logic(body: Body, scales: Scales) -> Logic:
         parts[name := _part_of(body, value, shared)].append(value)
         if name == "shared":
             shared.add(value)
-    parts["inner"] = [it for block in sorted(body.loop.blocks - {*body.blocks}) for it in body.nodes.in_block(block)]
+    parts["inner"] = body.inner_values
     areas = [scales.weigh(values) if values else Area(0, 0, 0, 0) for values in parts.values()]
     return Logic._make([*(area.logic for area in areas), LUTS_PER_DSP * sum(area.dsps for area in areas)])
 

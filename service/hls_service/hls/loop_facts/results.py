@@ -24,11 +24,12 @@ class Contents(NamedTuple):
     float_operations: int
     calls: int
     branches: int
-    counter_branches: int  # those that the counter decides, other than the last
-    periodic_branches: int  # those that its low bits decide
+    counter_branches: int  # those that complete unrolling would decide, other than the last
+    periodic_branches: int  # those that a counter's low bits decide
     blocks: int
     exits: int
     inner_loops: int
+    straightens: bool  # unrolled completely, it would be one block
 
 
 class Dependences(NamedTuple):
@@ -60,7 +61,7 @@ class Logic(NamedTuple):
 
     control: int  # counters and the last test
     phis: int  # other values that go round
-    known: int  # what only depends on counters with constant starts
+    known: int  # what complete unrolling would turn into constants
     wiring: int  # shifts and choices by those
     indices: int  # other sums of counters and outside values
     known_accesses: int

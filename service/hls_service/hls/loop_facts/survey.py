@@ -85,6 +85,7 @@ def _contents(body: Body) -> Contents:
         blocks=len(body.blocks),
         exits=len(body.exits),
         inner_loops=len(body.inner),
+        straightens=body.straightens,
     )
 
 

@@ -11,6 +11,7 @@ setup(
         "hls_gym.embeddings": ["vocabulary.npz"],
         "hls_gym.gcc": ["proposer.json"],
         "hls_gym.learning": ["kernels-study.json"],
+        "hls_gym.search": ["learnt/*"],
         "hls_gym.unroll": ["model.npz"],
         "hls_gym.data": ["suites.json", "*/*"],
         "hls_service": ["py.typed"],

@@ -27,3 +27,8 @@ def check_alpha(alpha: float) -> float:
     if not isinstance(alpha, Real) or not 0 <= alpha <= 1:
         raise InputError(f"alpha must be a number from 0 to 1, not {alpha!r}.")
     return float(alpha)
+
+
+def penalised_cycles(cost: Cost, max_logic: float) -> float:
+    """A circuit that is too large is no answer, but it may lead to one, so it only pays a penalty."""
+    return cost.cycles * max(1.0, cost.area.logic / max_logic) ** 3

@@ -16,10 +16,11 @@ from hls_gym import InputError
 from hls_gym.cli.learning_options import AGENTS
 from hls_gym.cli.recommend import GOAL_NAMES
 from hls_gym.files import locked
-from hls_gym.learning import archive, load_policy, train
+from hls_gym.learning import load_policy, train
 from hls_gym.learning.agents import DEFAULTS
 from hls_gym.learning.recommender import GOALS
 from hls_gym.learning.runs import load_run
+from hls_gym.policies import archive
 
 CRC = "kernels-v0/crc32"
 pytestmark = pytest.mark.usefixtures("_keep_the_worker")

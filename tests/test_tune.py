@@ -98,3 +98,34 @@ def test_shortening_leaves_only_what_is_needed(actions, data):
 
     *_, shortest = [tuple(actions), *shorten(tuple(actions), no_worse)]
     assert "".join(shortest) == needed
+
+
+def test_hardware_actions_beat_the_plain_passes_and_replay_by_source_line(write, tmp_path):
+    program = write(
+        """void scale(int n, float *to, const float *from) { for (int i = 0; i < n; i++) to[i] += from[i] * from[0]; }
+        int main(void) { static float a[96], b[96] = {2, 3}; scale(96, a, b); return a[1] != 6; }"""
+    )
+    common = ["tune", program, "--top", "scale", "--max-area", 2]
+    fast = cli_json(*common, "--fast", cwd=tmp_path)
+    plain = cli_json(*common, "--actions", "autophase", "--evaluations", 20, cwd=tmp_path)
+    assert fast["evaluations"] <= 18 and 2 * fast["cycles"] < plain["cycles"]
+    assert "check-overlap" in fast["passes"] and not any("hot" in action for action in fast["passes"])
+    again = cli_json("simulate", program, "--top", "scale", "--passes", " ".join(fast["passes"]))
+    assert again["cycles"] == fast["cycles"]
+    main = write(
+        "void scale(); int main(void) { static float a[9] = {1}; scale(8, a + 1, a); return a[8] != 1; }", "b.c"
+    )
+    assert (
+        "scale.apart"
+        in cli_json("cycles", tmp_path / fast["folder"] / "optimised.ll", main, "--top", "scale")["functions"]
+    )
+
+
+def test_one_command_learns_what_the_tuner_starts_from(tmp_path):
+    from hls_gym.learning import load_policy
+
+    done = cli("portfolio", "kernels-v0/fir", "-o", tmp_path, "--evaluations", 3, "--iterations", 1)
+    lists = json.loads((tmp_path / "portfolio.json").read_text())["lists"]
+    assert done.returncode == 0 and load_policy(tmp_path).orders("kernels-v0/crc32")
+    best, o3 = (cli_json("cycles", "kernels-v0/fir", "--passes", it)["cycles"] for it in (lists[0], "O3"))
+    assert best < o3

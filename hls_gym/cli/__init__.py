@@ -10,6 +10,7 @@ from hls_gym.cli.datasets import datasets
 from hls_gym.cli.doctor import doctor
 from hls_gym.cli.gcc import gcc
 from hls_gym.cli.leaderboard import leaderboard
+from hls_gym.cli.portfolio import portfolio
 from hls_gym.cli.recommend import recommend
 from hls_gym.cli.simulate import simulate
 from hls_gym.cli.study import study
@@ -35,7 +36,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(tune, gcc, cycles, unroll, verilog, simulate, synthesize),
-        *(train, study, recommend, leaderboard, datasets, vocabulary, doctor),
+        *(train, study, recommend, leaderboard, datasets, vocabulary, portfolio, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

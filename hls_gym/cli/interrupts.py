@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import sys
 from collections.abc import Iterator
 
 
@@ -25,3 +26,9 @@ def patient() -> Iterator[Interrupts]:
     """After it the result is being saved, and Ctrl-C does nothing."""
     yield Interrupts()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # which, unlike a handler, lasts while Python shuts down
+
+
+def tidy_up_when_ended() -> None:
+    """A kill or a closed terminal then unwinds the stack, which stops the tools and removes their folders."""
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))

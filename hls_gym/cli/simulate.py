@@ -5,6 +5,7 @@ import json
 import click
 
 from hls_gym.cli.designs import design_options
+from hls_gym.cli.interrupts import tidy_up_when_ended
 from hls_gym.cli.options import json_option
 from hls_gym.cli.printing import print_calls, print_output
 from hls_service.hls.program import CompiledSource
@@ -20,6 +21,7 @@ def simulate(program: CompiledSource, design: Design, as_json: bool) -> None:
 
     FILE is C, C++, LLVM IR, a Vitis project or its folder, or a benchmark such as kernels-v0/fir.
     """
+    tidy_up_when_ended()
     result = simulation.simulate(design)
     # The circuit has given the testbench's calls the same answers, so the testbench would print the same again.
     output, exit_code = (program.kernel.output, 0) if program.kernel else (result.output, result.exit_code)

@@ -1,12 +1,11 @@
 """`hls-gym synthesize`."""
 
 import json
-import signal
-import sys
 
 import click
 
 from hls_gym.cli.designs import design_options
+from hls_gym.cli.interrupts import tidy_up_when_ended
 from hls_gym.cli.options import json_option
 from hls_gym.cli.printing import AREA_LABELS, area_figures, print_caveat, print_table, print_warnings
 from hls_service.hls.program import CompiledSource
@@ -28,8 +27,7 @@ def synthesize(program: CompiledSource, design: Design, route: bool, seed: int, 
 
     FILE is C, C++, LLVM IR, a Vitis project or its folder, or a benchmark such as kernels-v0/fir.
     """
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the tool is stopped, and its folder removed
-        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    tidy_up_when_ended()
     area, timing, problem = synthesis.synthesize(design, route=route, seed=seed)
     print_warnings([f"no clock frequency: {problem}"] if problem else [])
     if as_json:

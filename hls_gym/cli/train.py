@@ -77,7 +77,7 @@ def _status(run: Run) -> str:
 
 
 def _as_json(result: TrainResult, folder: Path) -> dict[str, Any]:
-    from hls_gym.learning.policy import FILE_NAME
+    from hls_gym.policies.policy import FILE_NAME
 
     run = result.run
     baseline, unit = (term.strip("-").lower().replace(" ", "_") for term in run.terms)

@@ -14,9 +14,10 @@ from hls_gym.cli.printing import AREA_LABELS, area_figures, chatter_aside, print
 from hls_gym.envs import DEFAULT_ENVIRONMENT
 from hls_gym.progress import status_bar
 from hls_gym.search import results, tuner
+from hls_gym.search.tuning import Progress
 from hls_gym.tune_report import make_page
 from hls_service.backends import find_backend
-from hls_service.hls.hardware_actions import ACTION_SPACES
+from hls_service.hls.hardware_actions import ACTION_SPACES, DEFAULT_MAX_AREA
 from hls_service.hls.source import Source
 from hls_service.service import shared_service
 
@@ -27,8 +28,9 @@ _POLICY_ORDERS = 20
 @program_options
 @click.option("--seconds", type=float, help=f"Search for this long.  [default: {tuner.DEFAULT_SECONDS:g}]")
 @click.option("--evaluations", type=int, help="Try this many pass lists instead. The result is then repeatable.")
+@click.option("--fast", is_flag=True, help="Try only the lists that were learnt offline: at most 20 evaluations.")
 @click.option("--seed", default=0, show_default=True, help="Seed of the search.")
-@click.option("--max-area", default=tuner.DEFAULT_MAX_AREA, show_default=True, help="Most logic area, in times -O3's.")
+@click.option("--max-area", default=DEFAULT_MAX_AREA, show_default=True, help="Most logic area, in times -O3's.")
 @click.option("--actions", type=click.Choice(list(ACTION_SPACES)), help="What the search may use.  [default: hardware]")
 @click.option("--policy", metavar="PATH", help="Apply what `train` saved. With --seconds, search on from there.")
 @click.option("--report", is_flag=True, help=f"Also write {results.REPORT}, which shows where the cycles go.")
@@ -41,6 +43,7 @@ def tune(
     backend: str,
     seconds: float | None,
     evaluations: int | None,
+    fast: bool,
     seed: int,
     max_area: float,
     actions: str | None,
@@ -62,10 +65,10 @@ def tune(
         tuner.check_can_profile(backend)  # before a policy takes its time
     with patient() as interrupts, chatter_aside(), status_bar() as show:
         benchmark, suggestions = _ask_policy(policy, source, seed, clock_ns, backend) if policy else (source, [])
-        if suggestions and seconds is None and evaluations is None:
+        if suggestions and seconds is None and evaluations is None and not fast:
             evaluations = len(set(map(tuple, suggestions)))
 
-        def on_progress(now: tuner.Progress) -> None:
+        def on_progress(now: Progress) -> None:
             interrupts.start_counting()
             show(now.done, f"{now.cycles:,} cycles (-O3: {now.cycles_o3:,}), {now.evaluations:,} tried")
 
@@ -73,6 +76,7 @@ def tune(
             benchmark,
             seconds=seconds,
             evaluations=evaluations,
+            fast=fast,
             seed=seed,
             max_area=max_area,
             actions=actions,
@@ -114,7 +118,7 @@ def _ask_policy(
     policy: str, source: Source, seed: int, clock_ns: float | None, backend: str
 ) -> tuple[Benchmark, list[list[str]]]:
     """Its pass lists. The benchmark is compiled, so that its testbench need not run again."""
-    from hls_gym.learning.policy import load_policy
+    from hls_gym.policies.policy import load_policy
 
     loaded = load_policy(policy, DEFAULT_ENVIRONMENT)
     with shared_service():

@@ -19,11 +19,11 @@ from hls_gym.envs.ir_observations import IR_OBSERVATIONS
 from hls_gym.envs.spaces import MappingSpace, count_space
 from hls_gym.envs.strategy import Strategy
 from hls_gym.envs.views import ACTION_OBSERVATIONS, Observation, Score, count_observation
-from hls_gym.impact import DEFAULT_ALPHA, check_alpha, impact, share_saved
+from hls_gym.impact import DEFAULT_ALPHA, check_alpha, impact, penalised_cycles, share_saved
 from hls_gym.progress import say
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import InputError
-from hls_service.hls.hardware_actions import ACTION_SPACES
+from hls_service.hls.hardware_actions import ACTION_SPACES, DEFAULT_MAX_AREA
 from hls_service.hls.hot_spots import is_relative, names_something
 from hls_service.hls.program import CompiledSource, check_clock, clock_for
 from hls_service.hls.results import AREA_MODEL_VERSION, TIMING_MODEL_VERSION, Area, Cost
@@ -63,6 +63,12 @@ def _log_of_speed_up(env: HlsEnv) -> float:
     return math.log(_cycles_after(env) / _cycles(env))
 
 
+def _log_of_bounded_speed_up(env: HlsEnv) -> float:
+    unoptimised, o3 = (env.session.observe_other(env.session.program, it, "Cost") for it in ((), ("O3",)))
+    before, now = (penalised_cycles(it, DEFAULT_MAX_AREA * o3.area.logic) for it in (unoptimised, env.ask("Cost")))
+    return math.log(before / now)
+
+
 def _share_of_o3(env: HlsEnv) -> float:
     return score_against_o3(_cycles_after(env), _cycles_after(env, "O3"), _cycles(env))
 
@@ -79,7 +85,12 @@ def _impact(env: HlsEnv) -> float:
     return impact(_cost_after(env), env.ask("Cost"), env.alpha)
 
 
-_AREA_REWARDS: dict[str, Score] = {"Area": _area_saved, "AreaDelay": _area_delay_saved, "Impact": _impact}
+_AREA_REWARDS: dict[str, Score] = {
+    "CyclesLogBounded": _log_of_bounded_speed_up,
+    "Area": _area_saved,
+    "AreaDelay": _area_delay_saved,
+    "Impact": _impact,
+}
 
 
 def score_against_o3(unoptimised: int, o3: int, cycles: int) -> float:

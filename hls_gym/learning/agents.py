@@ -13,14 +13,14 @@ import numpy as np
 
 from hls_gym.envs.strategy import Strategy
 from hls_gym.extras import require
-from hls_gym.learning.episodes import Episode, FixedOrder, Player
+from hls_gym.policies.episodes import Episode, FixedOrder, Player
 from hls_gym.search.baselines import SEARCHES, Search
 from hls_service.errors import InputError
 
 if TYPE_CHECKING:
     from hls_gym.envs.base import PassEnv
-    from hls_gym.learning.archive import Arrays
-    from hls_gym.learning.policy import Network
+    from hls_gym.policies.archive import Arrays
+    from hls_gym.policies.policy import Network
 
 _ON_POLICY = {"hidden": 64, "gamma": 1.0, "lambda_": 1.0, "entropy_coeff": 0.0, "vf_loss_coeff": 1.0}
 # Chosen on the bundled kernels. RLlib's own are meant for batches and runs a hundred times as large.

@@ -11,9 +11,9 @@ from typing import Any
 
 from hls_gym.extras import require
 from hls_gym.files import as_csv, locked, write_files, writing
-from hls_gym.learning import archive, policy
 from hls_gym.learning.runs import FORMAT_VERSION, Point, Run
 from hls_gym.learning.trainer import Checkpoint
+from hls_gym.policies import archive, policy
 from hls_service.errors import InputError
 
 CHECKPOINT, RUN, CURVE, TENSORBOARD = "checkpoint.npz", "run.json", "curve.csv", "tensorboard"

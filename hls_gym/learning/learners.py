@@ -20,11 +20,11 @@ from ray.rllib.policy.sample_batch import SampleBatch
 from ray.rllib.utils.postprocessing.value_predictions import compute_value_targets
 
 from hls_gym.envs.base import PassEnv
-from hls_gym.learning.archive import Arrays
-from hls_gym.learning.episodes import Episode, Steps
-from hls_gym.learning.inputs import Array, Inputs
 from hls_gym.learning.modules import MASKS, ActorCritic, QFunction
-from hls_gym.learning.policy import Network, action_count
+from hls_gym.policies.archive import Arrays
+from hls_gym.policies.episodes import Episode, Steps
+from hls_gym.policies.inputs import Array, Inputs
+from hls_gym.policies.policy import Network, action_count
 
 # RLlib warns of its own use of a deprecated call whenever it builds a module.
 logging.getLogger("ray.rllib.core.rl_module.rl_module").setLevel(logging.ERROR)

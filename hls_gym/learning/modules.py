@@ -13,7 +13,7 @@ from ray.rllib.core.rl_module.apis import QNetAPI, TargetNetworkAPI, ValueFuncti
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from torch import nn
 
-from hls_gym.learning.policy import Layers
+from hls_gym.policies.policy import Layers
 
 MASKS = "masks"  # a column of our own
 Batch = dict[str, torch.Tensor]

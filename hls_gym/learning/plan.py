@@ -13,8 +13,8 @@ from hls_gym.envs import DEFAULT_ENVIRONMENT, make_env
 from hls_gym.envs.base import PassEnv
 from hls_gym.envs.strategy import Strategy, StrategyLike, find_strategy
 from hls_gym.learning.agents import agent_settings, part_that_matters, strategy_for
-from hls_gym.learning.inputs import Inputs
 from hls_gym.learning.runs import Reference, Run
+from hls_gym.policies.inputs import Inputs
 from hls_gym.progress import say
 from hls_service.cache import digest
 from hls_service.errors import EvaluationError, InputError

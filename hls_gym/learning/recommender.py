@@ -14,11 +14,11 @@ import numpy as np
 from hls_gym.benchmarks import BenchmarkLike
 from hls_gym.benchmarks.options import PathLike
 from hls_gym.learning.comparison import is_search
-from hls_gym.learning.inputs import Array
 from hls_gym.learning.metrics import MEANINGS
 from hls_gym.learning.plan import prepare
 from hls_gym.learning.runs import Reference
 from hls_gym.learning.summary import Studied, load_summary
+from hls_gym.policies.inputs import Array
 from hls_service.errors import InputError
 
 GOALS = {"speedup": "speedup", "learning-speed": "learning_speed", "potential": "potential", "stability": "fluctuation"}

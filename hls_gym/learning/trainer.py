@@ -13,11 +13,11 @@ import numpy as np
 
 from hls_gym.files import reading
 from hls_gym.learning.agents import make_agent
-from hls_gym.learning.archive import Arrays
-from hls_gym.learning.episodes import Episode, play
 from hls_gym.learning.plan import Plan
-from hls_gym.learning.policy import Policy
 from hls_gym.learning.runs import Point, Record, Run
+from hls_gym.policies.archive import Arrays
+from hls_gym.policies.episodes import Episode, play
+from hls_gym.policies.policy import Policy
 from hls_gym.pools import Pool
 from hls_service.errors import InputError
 

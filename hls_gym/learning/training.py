@@ -12,9 +12,9 @@ from hls_gym.envs.strategy import StrategyLike
 from hls_gym.learning.folder import RunFolder
 from hls_gym.learning.metrics import Metrics, measure
 from hls_gym.learning.plan import DEFAULT_EPISODES, Benchmarks, Plan, prepare
-from hls_gym.learning.policy import Policy
 from hls_gym.learning.runs import Run
 from hls_gym.learning.trainer import Budget, Trainer
+from hls_gym.policies.policy import Policy
 from hls_gym.pools import open_pool
 from hls_service.session import Session
 

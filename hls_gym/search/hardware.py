@@ -10,7 +10,18 @@ from hls_service.hls.hot_spots import MIN_SHARE, HotSpots
 
 MAX_LENGTH = 160
 _MAX_LOOPS, _MAX_FUNCTIONS = 32, 12
-_FACTORS = {"near2": 3, "near4": 4, "near6": 2, "near8": 4, "near12": 2, "near16": 2, "near32": 1, "full": 3, "1": 1}
+_FACTORS = {
+    "near2": 3,
+    "near4": 4,
+    "near6": 2,
+    "near8": 4,
+    "near12": 2,
+    "near16": 2,
+    "near32": 1,
+    "near64": 1,
+    "near128": 0.5,
+    "1": 1,
+}
 _SIZES = ("2", "4", "8", "16", "32", "64")
 _NUMBERED = re.compile(r"(unroll|jam|if-convert|unroll-small|globals-to-registers|expand-copies)<(.*;)?(\w+)>")
 
@@ -37,7 +48,11 @@ def recipes() -> list[Actions]:
         ("unroll-small<300>", "sroa", *CLEAN, "if-convert<*;8>", "unroll<hot;near2>"),
         ("unroll<hot;near16>", "sroa", *CLEAN, "unroll<hot.outer;near2>"),
     ]
-    return [(*start, *middle, *CLEAN, *FINISH) for middle in middles for start in PREPARATIONS]
+    # Once small loops are gone, small arrays have only fixed places, and then more ifs are small.
+    flat = (*PREPARATIONS[-1], "unroll-small<300>", *CLEAN, "globals-to-registers<64>", "if-convert<*;24>", *CLEAN)
+    flatter = (*flat, "unroll<*;1>", "O3", "unroll-small<1500>", *CLEAN, "O3", "globals-to-registers<300>", "O3")
+    usual = [(*start, *middle, *CLEAN, *FINISH) for middle in middles for start in PREPARATIONS]
+    return [*usual, (*flat, *FINISH), (*flatter, *FINISH)]
 
 
 class HardwareEvolution(Evolution):
@@ -63,7 +78,7 @@ class HardwareEvolution(Evolution):
         name = choose.choices(("unroll", "jam", "if-convert"), (6, 1, 2))[0]
         number = choose.choice(_SIZES) if name == "if-convert" else self._factor()
         start = f"{name}<{loop};"
-        action = f"{start}{'near4' if (name, number) == ('jam', 'full') else number}>"
+        action = f"{start}{number}>"
         if (earlier := [at for at, it in enumerate(actions) if it.startswith(start)]) and choose.random() < 0.8:
             return (*actions[: earlier[-1]], action, *actions[earlier[-1] + 1 :])
         alike = [at for at, it in enumerate(actions) if it.startswith(("unroll<hot", "jam<", "if-convert<"))]
@@ -85,7 +100,7 @@ class HardwareEvolution(Evolution):
             actions = (*actions[:at], *(f"{name}<hot{rank};{number}>" for rank in ranks), *actions[at + 1 :])
             return self._renumbered(actions)
         if number.isdecimal() and name not in ("unroll", "jam"):
-            number = str(min(max(round(int(number) * self._random.choice((0.35, 0.6, 1.6, 3))), 1), 3000))
+            number = str(min(max(round(int(number) * self._random.choice((0.35, 0.6, 1.6, 3))), 1), 2000))
         else:
             number = self._factor()
         return (*actions[:at], f"{name}<{target}{number}>", *actions[at + 1 :])

@@ -4,52 +4,35 @@ import contextlib
 import math
 import os
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, wait
-from concurrent.futures import TimeoutError as OutOfTime
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from hls_gym.benchmarks import BenchmarkLike, find_benchmark
+from hls_gym.benchmarks import BenchmarkLike, benchmark_of, find_benchmark
 from hls_gym.benchmarks.options import make_options
 from hls_gym.circuits import make_design
-from hls_gym.pools import Pool, open_pool
-from hls_gym.search.evolution import MAX_LENGTH, Actions, Candidate, Evolution, Fitness
-from hls_gym.search.front import Design, Front, with_design
+from hls_gym.pools import open_pool
+from hls_gym.search.evolution import MAX_LENGTH, Actions, Evolution
+from hls_gym.search.front import Front
 from hls_gym.search.hardware import HardwareEvolution, recipes
 from hls_gym.search.phrases import PHRASES, STARTS
-from hls_gym.search.shorten import shorten
+from hls_gym.search.starts import learnt_starts
+from hls_gym.search.tuning import MAX_IN_FLIGHT, O3, Gain, Progress, Tuning
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import EvaluationError, InputError
-from hls_service.hls.hardware_actions import ACTION_SPACES, AUTOPHASE, HARDWARE
-from hls_service.hls.hot_spots import HotSpots, resolve
+from hls_service.hls.hardware_actions import ACTION_SPACES, AUTOPHASE, DEFAULT_MAX_AREA, HARDWARE
 from hls_service.hls.profile_results import Profile
 from hls_service.hls.program import CompiledSource
-from hls_service.hls.results import Cost, Report
+from hls_service.hls.results import Cost
 from hls_service.hls.source import Source
 from hls_service.hls.verilog.results import Design as VerilogDesign
 from hls_service.service import Service
 from hls_service.worker import Program
 
 DEFAULT_SECONDS = 20.0
-DEFAULT_MAX_AREA = 1.5
+FAST_EVALUATIONS = 18  # and with -O3 and the profile, 20
 
-_O3: Actions = ("O3",)
-_MAX_IN_FLIGHT = 128
 _GRACE_SECONDS = 3.0  # for shortening, once the time is up or after Ctrl-C
-
-
-class Progress(NamedTuple):
-    done: float  # from 0 to 1
-    evaluations: int
-    cycles_o3: int
-    cycles: int
-
-
-class Gain(NamedTuple):
-    evaluations: int
-    cycles: int  # the fewest within the bound, from then on
 
 
 class Profiles(NamedTuple):
@@ -86,6 +69,7 @@ def tune(
     *,
     seconds: float | None = None,
     evaluations: int | None = None,
+    fast: bool = False,
     seed: int = 0,
     max_area: float = DEFAULT_MAX_AREA,
     actions: str | None = None,
@@ -104,7 +88,8 @@ def tune(
     """Search on all cores, for some seconds or for a number of evaluations. Ctrl-C or `should_stop` ends it early.
 
     The same seed and number of evaluations give the same result, on any number of cores or nodes. `suggestions`
-    are pass lists, such as a policy's, to try before any other. With `profile`, the result also says where the
+    are pass lists, such as a policy's, to try before any other. `fast` tries only those and what was learnt offline.
+    With `profile`, the result also says where the
     cycles go, for a report. With `verilog`, it has the circuit's files.
 
     >>> result = tune("kernels-v0/fir", evaluations=20)
@@ -113,28 +98,34 @@ def tune(
     """
     _check_settings(seconds, evaluations, max_area, jobs)
     actions = _action_space(actions, backend)
+    if fast:
+        if seconds or evaluations or actions != HARDWARE:
+            raise InputError(
+                "--fast tries a few learnt lists of hardware actions. It takes no budget and no other actions."
+            )
+        evaluations = FAST_EVALUATIONS
     if profile:
         check_can_profile(backend)
-    jobs = min(jobs or len(os.sched_getaffinity(0)), evaluations or _MAX_IN_FLIGHT, _MAX_IN_FLIGHT)
+    jobs = min(jobs or len(os.sched_getaffinity(0)), evaluations or MAX_IN_FLIGHT, MAX_IN_FLIGHT)
     options = make_options(top=top, tb_args=tb_args)
     source = options.over(benchmark) if isinstance(benchmark, Source) else find_benchmark(benchmark, options).source
     # The service closes first, which ends any evaluation that the threads would wait for.
     with open_pool(jobs, ray_address) as pool, Service() as service:
         service.start(1 if ray_address else jobs)
         program = getattr(benchmark, "compiled", None) or find_backend(backend)(source, clock_ns, service)
-        tuner = _Tuner(service, pool, program, max_area, should_stop)
+        tuner = Tuning(service, pool, program, max_area, actions == HARDWARE, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
         try:
+            starts = list(map(tuple, suggestions))
             if actions == HARDWARE:
-                tuner.spots = service.observe(program, (), "HotSpots")
-                evolution: Evolution = HardwareEvolution(
-                    tuner.spots, [*map(tuple, suggestions), *recipes(), *STARTS], seed
-                )
+                starts += learnt_starts(service, replace(benchmark_of(source), compiled=program), seed)
+                evaluations = min(len(set(starts)), FAST_EVALUATIONS) if fast else evaluations
+                evolution: Evolution = HardwareEvolution(tuner.spots, [*starts, *recipes(), *STARTS], seed)
             else:
-                starts = [*map(tuple, suggestions), *STARTS]
-                evolution = Evolution(PHRASES, starts, seed, max(MAX_LENGTH, *map(len, starts)))
+                evolution = Evolution(PHRASES, [*starts, *STARTS], seed, max(MAX_LENGTH, *map(len, starts + STARTS)))
             tuner.search(evolution, evaluations or math.inf, deadline, on_progress)
-            tuner.shorten(deadline + _GRACE_SECONDS)
+            if not fast:
+                tuner.shorten(deadline + _GRACE_SECONDS)
             interrupted = False
         except KeyboardInterrupt:
             interrupted, tuner.should_stop = True, lambda: False
@@ -181,7 +172,7 @@ def check_can_profile(backend: str) -> None:
 def _profiles(service: Service, program: Program, passes: Actions, warnings: list[str]) -> Profiles | None:
     """A failure here must not cost the search's result."""
     try:
-        return Profiles(*(service.observe(program, actions, "Profile", is_last=True) for actions in ((), _O3, passes)))
+        return Profiles(*(service.observe(program, actions, "Profile", is_last=True) for actions in ((), O3, passes)))
     except EvaluationError as error:
         warnings.append(f"the report has no lines and no schedules: {error}")
         return None
@@ -203,119 +194,3 @@ def _check_settings(seconds: float | None, evaluations: int | None, max_area: fl
             raise InputError(f"the number of {name} must be positive, not {number}.")
     if not max_area >= 1:
         raise InputError(f"the area bound must be at least 1, which is -O3's own area, not {max_area}.")
-
-
-class _Tuner:
-    def __init__(
-        self,
-        service: Service,
-        pool: Pool,
-        program: Program,
-        max_area: float,
-        should_stop: Callable[[], bool],
-    ) -> None:
-        self.pool, self.program = pool, program
-        self._shared = pool.share(service), pool.share(program)
-        report: Report = service.observe(program, (), "Report")
-        self.unoptimised, self.warnings = report.cost, report.warnings
-        start = time.monotonic()
-        try:
-            self.o3: Cost = service.observe(program, _O3, "Cost", checkpoint=1, is_last=True)
-        except EvaluationError as error:
-            raise InputError(f"cannot tune a program that -O3 breaks: {error}") from None
-        self.o3_seconds = time.monotonic() - start
-        self.max_logic = max_area * self.o3.area.logic
-        self.best = Design(self.o3, _O3)
-        self.front: Front = (self.best,)
-        self.gains = [Gain(0, self.o3.cycles)]
-        self.evaluations = 0
-        self.should_stop = should_stop
-        self.timeout: float | None = None
-        self.spots = HotSpots([], [])
-
-    def search(
-        self, evolution: Evolution, limit: float, deadline: float, on_progress: Callable[[Progress], None]
-    ) -> None:
-        """Results are taken in the order of proposal, at a fixed lag, so timing has no say in the outcome."""
-        if deadline < math.inf:  # a timed search need not be repeatable, and cannot afford to wait out a hang
-            self.timeout = 1 + 50 * self.o3_seconds
-        for cost, actions in ((self.unoptimised, ()), (self.o3, _O3)):
-            self._learn(evolution, actions, cost)
-        start = time.monotonic()
-        running: deque[tuple[Actions, Future[Cost | None]]] = deque()
-        try:
-            while self.evaluations < limit:
-                self._check_for_stop()
-                lag = min(4 + self.evaluations // 16, _MAX_IN_FLIGHT)
-                while len(running) < min(lag, limit - self.evaluations):
-                    candidate = evolution.propose()
-                    running.append((candidate.actions, self._submit(candidate)))
-                now = time.monotonic()
-                # Leave time for shortening: about two evaluations for each pass of the best list.
-                reserve = 2 * len(self.best.passes) * (now - start) / max(self.evaluations, 20)
-                if now + reserve >= deadline:
-                    return
-                if wait([running[0][1]], timeout=0.1).done:
-                    actions, future = running.popleft()
-                    self.evaluations += 1
-                    if cost_found := future.result():
-                        self._learn(evolution, actions, cost_found)
-                done = max(self.evaluations / limit, (now - start) / (deadline - start))
-                on_progress(Progress(done, self.evaluations, self.o3.cycles, self.best.cost.cycles))
-        finally:
-            for _, future in running:
-                future.cancel()
-
-    def shorten(self, deadline: float) -> None:
-        costs: dict[Actions, Cost] = {}
-
-        def no_worse(candidates: list[Candidate]) -> list[bool]:
-            self._check_for_stop()
-            futures = list(map(self._submit, candidates))
-            if unfinished := wait(futures, None if deadline == math.inf else deadline - time.monotonic()).not_done:
-                for future in unfinished:
-                    future.cancel()
-                raise OutOfTime
-            found = [future.result() for future in futures]
-            costs.update({candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost})
-            best = self._fitness(self.best.cost)
-            return [cost is not None and self._fits(cost) and self._fitness(cost) <= best for cost in found]
-
-        with contextlib.suppress(OutOfTime):
-            for actions in shorten(self.best.passes, no_worse):
-                self._choose(Design(costs[actions], actions))
-
-    def _check_for_stop(self) -> None:
-        if self.should_stop():
-            raise KeyboardInterrupt
-
-    def _submit(self, candidate: Candidate) -> Future[Cost | None]:
-        return self.pool.submit(_evaluate, *self._shared, candidate, self.timeout)
-
-    def _learn(self, evolution: Evolution, actions: Actions, cost: Cost) -> None:
-        evolution.tell(actions, self._fitness(cost))
-        actions, (best_cost, best_actions) = resolve(actions, self.spots), self.best
-        if self._fits(cost) and (self._fitness(cost), len(actions)) < (self._fitness(best_cost), len(best_actions)):
-            self._choose(Design(cost, actions))
-        else:
-            self.front = with_design(self.front, Design(cost, actions))
-
-    def _choose(self, design: Design) -> None:
-        self.best, self.front = design, with_design(self.front, design)
-        if design.cost.cycles < self.gains[-1].cycles:
-            self.gains.append(Gain(self.evaluations, design.cost.cycles))
-
-    def _fits(self, cost: Cost) -> bool:
-        return cost.area.logic <= self.max_logic
-
-    def _fitness(self, cost: Cost) -> Fitness:
-        """A circuit that is too large is no answer, but it may lead to one, so it only pays a penalty."""
-        return cost.cycles * max(1.0, cost.area.logic / self.max_logic) ** 3, cost.area.logic
-
-
-def _evaluate(service: Service, program: Program, candidate: Candidate, timeout: float | None) -> Cost | None:
-    try:
-        cost: Cost = service.observe(program, candidate.actions, "Cost", candidate.inherited, True, timeout)
-    except EvaluationError:
-        return None
-    return cost if cost.estimate else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from typing import Any
 
-from hls_service.service import SHARED
+from hls_service.service import SHARED, Service
 from hls_service.worker import Program
 
 
@@ -13,6 +13,7 @@ class Session:
     """A state is a program and its actions. Nothing runs until something is observed."""
 
     program: Program
+    service: Service = SHARED  # whoever has workers of their own may lend them
 
     def __init__(self, timeout: float | None = None) -> None:
         self.actions: tuple[str, ...] = ()
@@ -37,7 +38,7 @@ class Session:
         state, answers = self._together
         if name in answers and state == (self.program, self.actions):
             return answers[name]
-        return SHARED.observe(self.program, self.actions, name, self._forked_at, is_last, self.timeout)
+        return self.service.observe(self.program, self.actions, name, self._forked_at, is_last, self.timeout)
 
     def observe_together(self, names: tuple[str, ...]) -> None:
         """Fetch several observations in one request, for `observe` to find."""
@@ -46,7 +47,7 @@ class Session:
 
     def observe_other(self, program: Program, actions: tuple[str, ...], name: str, is_last: bool = True) -> Any:
         """Observe any state, such as a baseline or an earlier step."""
-        return SHARED.observe(program, actions, name, 0, is_last, self.timeout)
+        return self.service.observe(program, actions, name, 0, is_last, self.timeout)
 
     def fork(self) -> Session:
         self._forked_at = len(self.actions)

@@ -37,7 +37,7 @@ def measure(
     FILE is C, C++, or a benchmark such as kernels-v0/fir.
     """
     from hls_gym.envs.gcc import GccEnv
-    from hls_gym.learning.policy import load_policy
+    from hls_gym.policies.policy import load_policy
 
     if passes is not None and policy is not None:
         raise InputError("give --passes or --policy, not both.")

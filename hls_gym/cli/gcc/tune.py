@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import json
 import shlex
-import signal
-import sys
 import time
 from pathlib import Path
 from typing import Any
 
 import click
 
-from hls_gym.cli.interrupts import patient
+from hls_gym.cli.interrupts import patient, tidy_up_when_ended
 from hls_gym.cli.options import compiler_options, json_option
 from hls_gym.cli.printing import print_table, print_warnings
 from hls_gym.gcc.settings import DEFAULT_SECONDS, Settings
@@ -77,8 +75,7 @@ def tune(
     check_folder(output or unused_folder(stem), ())
     results.check_folder_is_ours(output or unused_folder(stem))
     start, proposer = time.monotonic(), load_proposer(model or SHIPPED)
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the copy of the tree is removed
-        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    tidy_up_when_ended()
     with status_bar(log_seconds=LOG_SECONDS) as show, open_project(settings, lambda stage: show(0, stage)) as project:
         with patient() as interrupts:
             tuner = Tuner(project, proposer, show, interrupts.have_come)

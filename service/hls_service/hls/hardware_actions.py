@@ -4,6 +4,8 @@ from hls_service.llvm.passes import AUTOPHASE_PASSES
 
 Actions = tuple[str, ...]
 
+DEFAULT_MAX_AREA = 1.5  # in times -O3's logic
+
 CLEAN: Actions = ("divide-by-multiplying", "instcombine", "simplifycfg", "gvn", "dse", "adce")
 FINISH: Actions = ("separate-const-offset-from-gep", "early-cse", "licm", "balance", "simplifycfg")
 

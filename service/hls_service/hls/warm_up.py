@@ -15,7 +15,7 @@ def warm_up(announce: Callable[[str], None]) -> bool:
     ready = CACHE / "ready"
     if ready.exists():
         return False
-    announce("compiling the back end. This happens once, and takes about half a minute.")
+    announce("compiling the back end. This happens once, and takes about a minute.")
     build_once(ready, _use_everything)
     return True
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from hls_service.cache import build_once, cache_folder, digest
 from hls_service.errors import Miscompile, ToolError
 from hls_service.hls.verilog.results import TESTBENCH, Design
+from hls_service.hls.verilog.tools import run_tool
 
 HOW_TO_INSTALL = "Run `sudo apt-get install verilator g++`."
 
@@ -46,10 +46,12 @@ def find_verilator() -> Verilator:
     program, compiler = shutil.which("verilator"), shutil.which(os.environ.get("CXX", "g++"))
     if not (program and compiler):
         raise ToolError(f"simulation needs Verilator 5 and g++. {HOW_TO_INSTALL}")
-    version = next(iter(re.findall(r"\d+\.\d+", _run([program, "--version"]))), "0.0")
+    version = next(iter(re.findall(r"\d+\.\d+", run_tool([program, "--version"]))), "0.0")
     if float(version) < 5:
         raise ToolError(f"simulation needs Verilator 5, and {program} is {version}. {HOW_TO_INSTALL}")
-    return Verilator(program, version, Path(_run([program, "--getenv", "VERILATOR_ROOT"]).strip(), "include"), compiler)
+    return Verilator(
+        program, version, Path(run_tool([program, "--getenv", "VERILATOR_ROOT"]).strip(), "include"), compiler
+    )
 
 
 def write_design(design: Design, folder: Path) -> None:
@@ -77,15 +79,15 @@ def _simulate(design: Design) -> Simulation:
     with tempfile.TemporaryDirectory(prefix="hls-gym-") as name, ThreadPoolExecutor(1) as background:
         folder, library = Path(name), background.submit(_library, verilator)
         write_design(design, folder)
-        _run([verilator.program, *_VERILATOR, TESTBENCH, *design.sources], folder)
+        run_tool([verilator.program, *_VERILATOR, TESTBENCH, *design.sources], folder)
         # One translation unit, so that Verilator's headers are read once.
         parts = sorted(path.name for path in (folder / "model").glob("*.cpp"))
         (folder / "model/all.cc").write_text("".join(f'#include "{part}"\n' for part in parts))
         level = "-O1" if design.cycles > _WORTH_OPTIMISING else "-O0"
         headers = ["-include", str(library.result() / f"headers{level}.h"), f"-I{verilator.headers}"]
         objects = [str(library.result() / "library.o"), "-pthread"]
-        _run([verilator.compiler, *_CXX, level, *headers, "model/all.cc", *objects, "-o", "simulation"], folder)
-        report = _run(["./simulation", "+log"], folder)
+        run_tool([verilator.compiler, *_CXX, level, *headers, "model/all.cc", *objects, "-o", "simulation"], folder)
+        report = run_tool(["./simulation", "+log"], folder)
         output = bytes.fromhex((folder / "output.log").read_text())
     if not re.search(r"^PASS", report, re.MULTILINE):
         problems = (line for line in report.splitlines() if line and not line.startswith(("call ", "- ")))
@@ -98,36 +100,17 @@ def _simulate(design: Design) -> Simulation:
 def _library(verilator: Verilator) -> Path:
     """A folder with Verilator's own code and its headers, compiled once."""
     folder = cache_folder(
-        "verilator", map(os.fsencode, (*map(str, verilator), _run([verilator.compiler, "-v"]), *_CXX))
+        "verilator", map(os.fsencode, (*map(str, verilator), run_tool([verilator.compiler, "-v"]), *_CXX))
     )
     command = [verilator.compiler, *_CXX, f"-I{verilator.headers}", f"-I{verilator.headers / 'vltstd'}"]
 
     def build() -> bytes:
         for level in ("-O0", "-O1"):
             (folder / f"headers{level}.h").write_text('#include "verilated.h"\n#include "verilated_timing.h"\n')
-            _run([*command, level, "-x", "c++-header", f"headers{level}.h"], folder)
+            run_tool([*command, level, "-x", "c++-header", f"headers{level}.h"], folder)
         (folder / "library.cc").write_text("".join(f'#include "{name}"\n' for name in _LIBRARY))
-        _run([*command, "-O1", "-c", "library.cc"], folder)
+        run_tool([*command, "-O1", "-c", "library.cc"], folder)
         return b""
 
     build_once(folder / "ready", build)
     return folder
-
-
-def _run(command: list[str], folder: Path | None = None) -> str:
-    settings = {**os.environ, "TMPDIR": str(folder)} if folder else None
-    try:
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            env=settings,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-    except OSError as error:
-        raise ToolError(f"cannot run {command[0]}: {error.strerror}.") from None
-    text = done.stdout.decode(errors="replace")
-    if done.returncode:
-        raise ToolError(f"{Path(command[0]).name} failed:\n{text[-2000:].rstrip()}")
-    return text

@@ -17,9 +17,9 @@ AS_DEMANDED = "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound;full-u
 
 _UNROLL, _JAM = "llvm.loop.unroll.", "llvm.loop.unroll_and_jam."
 _FIXED = "hls.loop.fixed"  # the source has settled its factor, or it is the seldom-run twin of another loop
-_MAX_TRIPS = 256  # for a complete unrolling
+_MAX_TRIPS, _LIKELY_TRIPS = 256, 16  # for a complete unrolling
 _USUAL_THRESHOLD = 300  # of -O3
-_MAX_GROWTH = 5000  # instructions, by one factor for one loop
+_MAX_GROWTH = 5000  # instructions, by one action; more is slow to optimise, and too large anyway
 
 
 def unroll(module: Module, place: str, factor: int) -> None:
@@ -71,12 +71,13 @@ def wants_unrolling(module: Module, function: int) -> bool:
 
 def _mark(module: Module, ir: IR, loops: list[Loop], kind: str, factor: int) -> Container[int]:
     """Returns the functions that have a new demand."""
-    functions = set()
+    functions, room = set(), _MAX_GROWTH
     sizes = (ir.blocks["end"] - ir.blocks["first"]).tolist()
     for loop in loops:
         branches = latch_branches(ir, loop)
-        growth = (factor - 1) * sum(sizes[block] for block in loop.blocks)
-        if growth <= _MAX_GROWTH and not is_fixed(module, branches):
+        growth = ((factor or _LIKELY_TRIPS) - 1) * sum(sizes[block] for block in loop.blocks)
+        if growth <= room and not is_fixed(module, branches):
+            room -= growth
             _set_properties(module, branches, kind, [_demand(module, kind, factor)])
             functions.add(function_of(branches[0]))
     return functions

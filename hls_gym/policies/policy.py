@@ -13,10 +13,11 @@ from hls_gym.benchmarks import BenchmarkLike
 from hls_gym.benchmarks.options import PathLike
 from hls_gym.envs import make_env
 from hls_gym.envs.base import PassEnv
-from hls_gym.learning import archive
-from hls_gym.learning.episodes import Steps, play
-from hls_gym.learning.inputs import Array, Inputs
+from hls_gym.policies import archive
+from hls_gym.policies.episodes import Steps, play
+from hls_gym.policies.inputs import Array, Inputs
 from hls_service.errors import InputError
+from hls_service.service import SHARED, Service
 
 FORMAT_VERSION = 1
 FILE_NAME = "policy.npz"
@@ -79,11 +80,14 @@ class Policy:
         if not env.episode_length or (Inputs(env).width, action_count(env)) != (first.shape[1], last.shape[0]):
             raise InputError("the policy's network does not fit its environment. Make that with its `env_settings`.")
 
-    def orders(self, benchmark: BenchmarkLike, count: int = 1, seed: int = 0, **settings: Any) -> list[list[str]]:
+    def orders(
+        self, benchmark: BenchmarkLike, count: int = 1, seed: int = 0, service: Service = SHARED, **settings: Any
+    ) -> list[list[str]]:
         """Pass lists for a program: the one that the policy likes best, and then draws from it."""
         best = Network(self.network.layers, epsilon=0.0)
         with make_env(self.environment, benchmark=benchmark, **self.env_settings, **settings) as env:
             self._check(env)
+            env.session.service = service
             return [
                 play(env, env.benchmark, self.network if n else best, (seed % 2**64, n)).passes for n in range(count)
             ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from hls_gym.benchmarks import Benchmark
 from hls_gym.envs.base import PassEnv
-from hls_gym.learning.inputs import Array
+from hls_gym.policies.inputs import Array
 
 
 class Steps(NamedTuple):

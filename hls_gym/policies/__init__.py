@@ -1,0 +1,1 @@
+"""Trained policies: playing them, and their files. They need NumPy alone."""

@@ -1,12 +1,14 @@
 """A formula for what a factor saves and costs. The model learns where it is wrong."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hls_gym.unroll.actions import FACTORS
 from hls_service.hls.loop_facts.results import LoopFacts, Pace
 
-_MAX_SIZE = 20_000  # instructions, beyond which the action `unroll` does nothing
+MAX_GROWTH = 5000  # instructions, beyond which the action `unroll` does nothing
+
 _REMAINDER_STATES = 2  # that choosing between the unrolled loop and its remainder takes
 _REMAINDER_LOGIC = 150
 _LOGIC_OF_A_STATE = 1.4
@@ -25,10 +27,11 @@ def mean_trips(loop: LoopFacts) -> float:
     return loop.iterations / loop.entries if loop.entries else loop.counting.fixed_trips
 
 
-def useful_factors(loop: LoopFacts) -> list[int]:
-    """Those above 1 that give different circuits."""
-    trips = loop.counting.fixed_trips or math.inf
-    return [it for it in FACTORS[1:] if it // 2 < trips and (it - 1) * loop.contents.size <= _MAX_SIZE]
+def useful_factors(loops: Sequence[LoopFacts]) -> list[int]:
+    """Those above 1 that give different circuits, for the loops of one line."""
+    trips = max(loop.counting.fixed_trips or math.inf for loop in loops)
+    size = sum(loop.contents.size for loop in loops)
+    return [it for it in FACTORS[1:] if it // 2 < trips and (it - 1) * size <= MAX_GROWTH]
 
 
 def estimate(loop: LoopFacts, factor: int) -> Estimate:

@@ -64,7 +64,7 @@ class Model(NamedTuple):
     def effects(self, site: Site) -> dict[int, Effect]:
         """Of each factor that gives another circuit, and of 1."""
         totals = {1: np.zeros(2)}
-        factors = sorted({factor for loop in site.loops for factor in useful_factors(loop)})
+        factors = useful_factors(site.loops)
         for loop in site.loops if factors else ():
             cases = [case_of(loop, factor) for factor in factors]
             effects = np.array([it.formula for it in cases]) + [it.scale for it in cases] * self._corrections(cases)

@@ -25,6 +25,7 @@ def build_and_run(source: Source) -> None:
     """As a user would, with -O2. It need not pass."""
     flags = [*source.flags, *(flag for file in source.files for flag in source.listed(file).flags)]
     flags += ["-O2", "-w", f"-isystem{VENDOR_HEADERS}", *["--driver-mode=g++"] * any(map(is_cpp, source.files))]
+    flags += ["-no-pie", "-Wl,--unresolved-symbols=ignore-all"]  # our streams report misuse through the back end
     with tempfile.TemporaryDirectory() as folder:
         for path in source.project.data if source.project else ():
             (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(folder, path.name))

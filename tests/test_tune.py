@@ -25,10 +25,14 @@ def test_the_result_is_better_and_replays(tmp_path, service):
     assert (replay["cycles"], replay["area"]) == (result["cycles"], result["area"])
     assert cli_json("cycles", folder / "optimised.ll")["cycles"] == result["cycles"]
     assert json.loads((folder / "result.json").read_text()).items() <= result.items()
+    o3 = report(service, *KERNELS["sobel"].source.files, passes=["O3"]).cost
     for at in range(len(passes)):  # every pass is needed
-        cycles, area = report(service, *KERNELS["sobel"].source.files, passes=passes[:at] + passes[at + 1 :]).cost
+        cycles, area, period_ns = report(
+            service, *KERNELS["sobel"].source.files, passes=passes[:at] + passes[at + 1 :]
+        ).cost
         is_too_large = area.logic > 1.5 * result["area_o3"]["logic"]
-        assert is_too_large or (cycles, area.logic) > (result["cycles"], result["area"]["logic"])
+        is_too_slow = (period_ns / o3.period_ns) ** 2 > max(1, o3.cycles / cycles)
+        assert is_too_large or is_too_slow or (cycles, area.logic) > (result["cycles"], result["area"]["logic"])
 
 
 def test_the_same_seed_gives_the_same_result_on_any_number_of_cores():
@@ -129,3 +133,12 @@ def test_one_command_learns_what_the_tuner_starts_from(tmp_path):
     assert done.returncode == 0 and load_policy(tmp_path).orders("kernels-v0/crc32")
     best, o3 = (cli_json("cycles", "kernels-v0/fir", "--passes", it)["cycles"] for it in (lists[0], "O3"))
     assert best < o3
+
+
+def test_a_gain_that_a_slower_clock_takes_back_is_no_result(write):
+    """Multiplying saves these divisions' cycles, but makes the longest path far longer."""
+    text = """volatile unsigned x = 99; volatile int sink;
+    int main(void) { for (int i = 0; i < %d; i++) sink = i; return (x + sink) / 7 %% 2 & 0 + x; }"""
+    lists = [["O3", "divide-by-multiplying"]]
+    seldom, mostly = (tune(write(text % trips), evaluations=1, max_area=9, suggestions=lists) for trips in (999, 1))
+    assert seldom.passes == ("O3",) and mostly.tuned.period_ns > mostly.o3.period_ns

@@ -39,7 +39,9 @@ def _problem(service: Service, source: Source) -> str | None:
         service.observe(Program(source, service=service), (), "Parse")
     except InputError as error:
         first = _CLANG_ERROR.search(str(error))
-        return ": ".join(first.groups()) if first else ": ".join(line.strip(" :") for line in _first_and_last(str(error)))
+        return (
+            ": ".join(first.groups()) if first else ": ".join(line.strip(" :") for line in _first_and_last(str(error)))
+        )
     return None
 
 

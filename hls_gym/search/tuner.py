@@ -5,10 +5,10 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hls_gym.benchmarks import BenchmarkLike, benchmark_of, find_benchmark
+from hls_gym.benchmarks import BenchmarkLike, find_benchmark
 from hls_gym.benchmarks.options import make_options
 from hls_gym.circuits import make_design
 from hls_gym.pools import open_pool
@@ -118,7 +118,7 @@ def tune(
         try:
             starts = list(map(tuple, suggestions))
             if actions == HARDWARE:
-                starts += learnt_starts(service, replace(benchmark_of(source), compiled=program), seed)
+                starts += learnt_starts(service, source, program, seed)
                 evaluations = min(len(set(starts)), FAST_EVALUATIONS) if fast else evaluations
                 evolution: Evolution = HardwareEvolution(tuner.spots, [*starts, *recipes(), *STARTS], seed)
             else:

@@ -135,7 +135,7 @@ class Tuning:
         if self._fits(cost) and (self._fitness(cost), len(actions)) < (self._fitness(best_cost), len(best_actions)):
             self._choose(Design(cost, actions))
             self.recipe = recipe
-        else:
+        elif self._clock_penalty(cost) == 1:
             self.front = with_design(self.front, Design(cost, actions))
 
     def _choose(self, design: Design) -> None:
@@ -144,10 +144,15 @@ class Tuning:
             self.gains.append(Gain(self.evaluations, design.cost.cycles))
 
     def _fits(self, cost: Cost) -> bool:
-        return cost.area.logic <= self.max_logic
+        return cost.area.logic <= self.max_logic and self._clock_penalty(cost) == 1
+
+    def _clock_penalty(self, cost: Cost) -> float:
+        """Above 1 if a slower clock than -O3's would take back more than half of the gain in cycles."""
+        penalty = (cost.period_ns / self.o3.period_ns) ** 2 if self.o3.period_ns else 1
+        return penalty if penalty > max(1, self.o3.cycles / cost.cycles) else 1
 
     def _fitness(self, cost: Cost) -> Fitness:
-        return penalised_cycles(cost, self.max_logic), cost.area.logic
+        return penalised_cycles(cost, self.max_logic) * self._clock_penalty(cost), cost.area.logic
 
 
 def evaluate(service: Service, program: Program, candidate: Candidate, timeout: float | None) -> Cost | None:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from hls_gym.unroll.actions import FACTORS
 from hls_service.hls.loop_facts.results import LoopFacts, Pace
-
-MAX_GROWTH = 5000  # instructions, beyond which the action `unroll` does nothing
+from hls_service.llvm.own_actions import MAX_GROWTH
 
 _REMAINDER_STATES = 2  # that choosing between the unrolled loop and its remainder takes
 _REMAINDER_LOGIC = 150

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from hls_service.errors import SizeLimit, Unsynthesisable
 from hls_service.hls.area.estimate import estimate_area
 from hls_service.hls.calls import function_roles
+from hls_service.hls.clock import estimate_period
 from hls_service.hls.interpreter.run import Run
 from hls_service.hls.library import link_library
 from hls_service.hls.lower import lower
@@ -31,7 +32,10 @@ class Circuit(NamedTuple):
         return self.schedule.states * run.tallies["executions"] + run.tallies["calls"]
 
     def cost(self, run: Run) -> Cost:
-        return Cost(int(self.block_cycles(run).sum()), estimate_area(self.ir, self.live, self.top, self.schedule))
+        area = estimate_area(self.ir, self.live, self.top, self.schedule)
+        return Cost(
+            int(self.block_cycles(run).sum()), area, estimate_period(self.ir, self.live, self.schedule, area.dsps)
+        )
 
 
 def build_circuit(module: Module, clock_ns: float, max_size: int, entry: str = ENTRY) -> Circuit:

@@ -31,6 +31,7 @@ class Area(NamedTuple):
 class Cost(NamedTuple):
     cycles: int
     estimate: Area | None  # only LegUp's IR can lack one
+    period_ns: float = 0.0  # that the circuit is likely to reach on an ECP5; 0 for LegUp's
 
     @property
     def area(self) -> Area:

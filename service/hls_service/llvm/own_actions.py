@@ -7,6 +7,7 @@ from hls_service.errors import InputError
 EVERYWHERE = "*"
 COMPLETELY = 0  # as a factor
 MAX_NUMBER = 100_000
+MAX_GROWTH = 5000  # instructions, by one `unroll`; more is slow to optimise, and too large anyway
 
 _PLACE, _NAME, _NUMBER = r"\*|[\w.+-]+:\d+", r"\*|[\w.$]+", r"\d{1,6}"
 _PATTERNS = {"LOOP": _PLACE, "LINE": _PLACE, "FUNCTION": _NAME, "FACTOR": rf"full|{_NUMBER}", "SIZE": _NUMBER}

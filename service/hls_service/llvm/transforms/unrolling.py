@@ -7,7 +7,7 @@ from hls_service.llvm import capi
 from hls_service.llvm.ir import IR, Op
 from hls_service.llvm.loops import Loop
 from hls_service.llvm.module import Module, instructions
-from hls_service.llvm.own_actions import COMPLETELY, EVERYWHERE
+from hls_service.llvm.own_actions import COMPLETELY, EVERYWHERE, MAX_GROWTH
 from hls_service.llvm.source import metadata_operands
 from hls_service.llvm.transforms.editing import function_of, latch_branches, loops_at, option, run_where
 from hls_service.llvm.walk import walk
@@ -19,7 +19,6 @@ _UNROLL, _JAM = "llvm.loop.unroll.", "llvm.loop.unroll_and_jam."
 _FIXED = "hls.loop.fixed"  # the source has settled its factor, or it is the seldom-run twin of another loop
 _MAX_TRIPS, _LIKELY_TRIPS = 256, 16  # for a complete unrolling
 _USUAL_THRESHOLD = 300  # of -O3
-_MAX_GROWTH = 5000  # instructions, by one action; more is slow to optimise, and too large anyway
 
 
 def unroll(module: Module, place: str, factor: int) -> None:
@@ -71,7 +70,7 @@ def wants_unrolling(module: Module, function: int) -> bool:
 
 def _mark(module: Module, ir: IR, loops: list[Loop], kind: str, factor: int) -> Container[int]:
     """Returns the functions that have a new demand."""
-    functions, room = set(), _MAX_GROWTH
+    functions, room = set(), MAX_GROWTH
     sizes = (ir.blocks["end"] - ir.blocks["first"]).tolist()
     for loop in loops:
         branches = latch_branches(ir, loop)

@@ -137,10 +137,6 @@ def test_a_loop_over_constants_folds_away(service, write):
     assert predict_factors(service, program)[0].factor == 8
 
 
-def test_no_factor_is_predicted_that_the_action_refuses():
-    pass  # which a client must not import
-
-
 def test_bad_options_and_no_loops(write):
     path = write("int main(void) { return 0; }")
     assert "from 0 to 1" in run(path, "--alpha", "2").output

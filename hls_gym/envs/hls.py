@@ -135,7 +135,7 @@ class HlsEnv(PassEnv):
         **IR_OBSERVATIONS,
         "Schedule": Observation(_schedule_space, lambda env: env.ask("Report").blocks()),
         "Cycles": count_observation(_cycles),
-        "CallCycles": Observation(lambda _: spaces.Sequence(count_space(), stack=True), _call_cycles),
+        "CallCycles": Observation(lambda _: spaces.Sequence(spaces.Discrete(1 << 62), stack=True), _call_cycles),
         "SimulatedCycles": count_observation(lambda env: simulate(env.ask("Verilog")).cycles),
         "CyclesO0": count_observation(_cycles_after),
         "CyclesO3": count_observation(lambda env: _cycles_after(env, "O3")),

@@ -3,7 +3,7 @@ APT_INSTALL ?= scripts/apt-install
 BIN := .venv/bin
 # CompilerGym needs an old protobuf and gym, so it has a venv of its own.
 COMPILER_GYM := .venv-compiler-gym
-PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 
 # The tests that depend on LLVM's version. They run again on LLVM 22, where the distribution has it.
 LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.py determinism.py bad_programs.py cycles.py observations.py testbench.py pragmas.py)

@@ -220,7 +220,7 @@ def test_an_edited_copy_is_refused_and_repaired(suites, service):
     assert exit_code(service, "toy-v0/sum") == 10
 
 
-@pytest.mark.parametrize(("text", "message"), [('{"format": 2}', "Upgrade hls-gym"), ("[1", "damaged")])
+@pytest.mark.parametrize(("text", "message"), [('{"format": 3}', "Upgrade hls-gym"), ("[1", "damaged")])
 def test_an_index_that_cannot_be_read_is_explained_and_can_be_removed(folder, text, message):
     DATASETS.add("mine", folder)
     (store.folder_of("mine") / store.INDEX).write_text(text)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support import report
 
 from hls_gym.benchmarks.discovery import find_programs
+from hls_gym.benchmarks.options import make_options
 
 MAIN = "int main(void) { return 0; }\n"
 
@@ -30,7 +31,7 @@ def programs_in(folder, files, **options):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    return find_programs(folder, **options).programs
+    return find_programs(folder, make_options(**options)).programs
 
 
 def files_of(programs, folder):

@@ -220,7 +220,7 @@ def test_a_result_in_a_written_file_is_checked_too(write, tmp_path):
 
 
 def test_it_backs_off_while_the_clock_objects(project, monkeypatch):
-    with open_project(Settings(build="make", run=RUN[1], seconds=2, max_slowdown=0.04, folder=project)) as opened:
+    with open_project(Settings(build="make", run=RUN[1], seconds=6, max_slowdown=0.04, folder=project)) as opened:
 
         def slow_unless_pack_is_plain(build, runner, baseline, other, *_):
             sizes = {

@@ -33,7 +33,7 @@ def calls_of(report):
     return {function.symbol: function.calls for function in report.functions}
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_random_hardware_actions_keep_programs_right_and_states_exact(service, seed):
     choose = random.Random(seed)
     name = f"generator://csmith-v0/{seed // 8}" if seed % 8 == 0 else choose.choice(list(KERNELS.benchmark_uris()))

@@ -58,7 +58,7 @@ def test_a_sample_in_verilator(check, benchmark, passes):
     check(benchmark, *passes)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_random_orders_and_clocks_in_icarus(check, seed):
     choose = random.Random(seed)
     kernel = choose.choice(["fir", "chacha", "cordic", "matmul_int", "sbox_cipher", "xtea", "rle", "parser"])

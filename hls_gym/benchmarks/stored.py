@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from hls_gym.benchmarks import store
 from hls_gym.benchmarks.dataset import Contents, FolderDataset, command
 from hls_gym.benchmarks.index import FILES, Damaged, Index, read_index
-from hls_gym.benchmarks.options import NO_OPTIONS, Options, PathLike, make_options
+from hls_gym.benchmarks.options import NO_OPTIONS, Options, PathLike
 from hls_gym.benchmarks.tree import file_digest, files_in
 from hls_gym.progress import progress, say
 from hls_service.errors import InputError
@@ -66,10 +65,8 @@ class StoredDataset(FolderDataset):
 class Suite(StoredDataset):
     """A public suite: one commit of a git repository."""
 
-    def __init__(self, name: str, address: str, commit: str, license: str, **defaults: Any) -> None:
-        """`defaults` are the options that the suite needs, for a user who gives none of that kind."""
+    def __init__(self, name: str, address: str, commit: str, license: str) -> None:
         super().__init__(name, f"{address} at commit {commit[:12]}", license)
-        self._defaults = make_options(**defaults)
         self.address, self.commit = address, commit
 
     def _command(self, origins: dict[str, Path]) -> list[str]:
@@ -79,13 +76,12 @@ class Suite(StoredDataset):
         """Download the suite, unless it is here and sound, and no other options are given."""
         from hls_gym.benchmarks.download import download
 
-        defaults = replace(self._defaults, defines=()) if options.defines else self._defaults
         find_toolchain()  # fail before the download
         with store.changing(self.short_name) as change:
             if not self._is_installed_with(options.words()):
                 say(f"{self.short_name} is not part of hls-gym. Its licence: {self.license}")
                 download(os.fspath(mirror or self.address), self.commit, change.draft / FILES)
-                _publish(change, self.short_name, {}, options, defaults)
+                _publish(change, self.short_name, {}, options)
 
     def _is_installed_with(self, options: list[str]) -> bool:
         try:
@@ -126,9 +122,7 @@ class UserDataset(StoredDataset):
             )
 
 
-def _publish(
-    change: store.Change, name: str, origins: dict[str, Path], options: Options, defaults: Options = NO_OPTIONS
-) -> None:
+def _publish(change: store.Change, name: str, origins: dict[str, Path], options: Options) -> None:
     """Find the programs of a draft, and store it with its index."""
     from hls_gym.benchmarks.discovery import find_programs
 
@@ -149,7 +143,7 @@ def _publish(
             _copy(absolute, copies[-1])
         else:
             raise InputError(f"-I {folder}: no such folder, in {name} or in the working directory.")
-    contents = find_programs(root, defaults | replace(options, include_dirs=tuple(copies)))
+    contents = find_programs(root, replace(options, include_dirs=tuple(copies)))
     if not contents.programs:
         raise InputError(f"{origins.get(FILES, name)} holds no program. A program is a C or C++ file with a `main`.")
     Index(contents, replace(options, include_dirs=tuple(as_given)).words(), origins).write(change.draft)

@@ -16,7 +16,6 @@ from hls_gym.search.evolution import MAX_LENGTH, Actions, Evolution
 from hls_gym.search.front import Front
 from hls_gym.search.hardware import HardwareEvolution, recipes
 from hls_gym.search.phrases import PHRASES, STARTS
-from hls_gym.search.starts import learnt_starts
 from hls_gym.search.tuning import MAX_IN_FLIGHT, O3, Gain, Progress, Tuning
 from hls_service.backends import DEFAULT_BACKEND, find_backend
 from hls_service.errors import EvaluationError, InputError
@@ -118,6 +117,8 @@ def tune(
         try:
             starts = list(map(tuple, suggestions))
             if actions == HARDWARE:
+                from hls_gym.search.starts import learnt_starts  # which imports NumPy
+
                 starts += learnt_starts(service, source, program, seed)
                 evaluations = min(len(set(starts)), FAST_EVALUATIONS) if fast else evaluations
                 evolution: Evolution = HardwareEvolution(tuner.spots, [*starts, *recipes(), *STARTS], seed)

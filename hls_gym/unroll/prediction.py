@@ -1,14 +1,18 @@
 """Chooses the factors of all a program's loops."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hls_gym.impact import DEFAULT_ALPHA, check_alpha
 from hls_gym.unroll.estimate import estimate, mean_trips
-from hls_gym.unroll.model import Effect, Model, best_factor, load_model
 from hls_gym.unroll.sites import Site, find_sites
 from hls_service.hls.program import CompiledSource
 from hls_service.service import Service
+
+if TYPE_CHECKING:
+    from hls_gym.unroll.model import Model
 
 
 class Prediction(NamedTuple):
@@ -31,6 +35,8 @@ def predict_factors(
     It runs -O3 once and the circuit twice. `unrolling_actions` makes a pass order of the factors.
     """
     alpha = check_alpha(alpha)
+    from hls_gym.unroll.model import load_model  # which imports NumPy, as no command should at its start
+
     sites, model = find_sites(service, program), model or load_model()
     inside: dict[str, float] = defaultdict(float)  # the logic that unrolling has added within each place
     predictions = {}
@@ -42,6 +48,8 @@ def predict_factors(
 
 
 def _predict(site: Site, model: Model, alpha: float, inside: float) -> Prediction:
+    from hls_gym.unroll.model import Effect, best_factor
+
     loop, is_fixed = site.hottest, any(it.is_fixed for it in site.loops)
     effects = {1: Effect(0, 0)}
     if site.cycles and not is_fixed:

@@ -1,18 +1,47 @@
-"""What `tune` gains on -O3, and what the same search would give at tighter bounds on the area."""
+"""What `tune` gains on -O3, and what the same search would give at tighter bounds on the area. It prints CSV."""
 
 import argparse
+import csv
 import statistics
+import sys
 
 from hls_gym.benchmarks import find_benchmarks
 from hls_gym.search import TuneResult, tune
+from hls_service.errors import HlsGymError, Miscompile
 from hls_service.hls.verilog.simulation import simulate
 
 BOUNDS = (1.5, 1.0)
+GAINS = ("gain", *(f"gain at {bound}" for bound in BOUNDS))
 
 
 def gain_within(result: TuneResult, bound: float) -> float:
     fitting = (cost.cycles for cost, _ in result.front if cost.area.logic <= bound * result.o3.area.logic)
     return result.o3.cycles / min(fitting)
+
+
+def confirm(result: TuneResult) -> int:
+    if not result.verilog:
+        raise Miscompile("there is no Verilog")
+    if (cycles := simulate(result.verilog).cycles) != result.tuned.cycles:
+        raise Miscompile(f"the circuit takes {cycles} cycles, not {result.tuned.cycles}")
+    return cycles
+
+
+def measure(benchmark, settings: dict) -> dict:
+    """A failure counts as no gain."""
+    try:
+        result = tune(benchmark, **settings)
+        simulated = confirm(result) if settings["verilog"] else ""
+    except HlsGymError as error:
+        return dict.fromkeys(GAINS, 1.0) | {"failure": str(error)}
+    gains = [result.o3.cycles / result.tuned.cycles, *(gain_within(result, bound) for bound in BOUNDS)]
+    return {name: round(gain, 3) for name, gain in zip(GAINS, gains, strict=True)} | {
+        "-O3": result.o3.cycles,
+        "tuned": result.tuned.cycles,
+        "simulated": simulated,
+        "area": round(result.area_ratio, 2),
+        "evaluations": result.evaluations,
+    }
 
 
 def main() -> None:
@@ -25,18 +54,15 @@ def main() -> None:
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--simulate", dest="verilog", action="store_true", help="confirm each tuned circuit")
     settings = vars(parser.parse_args())
-    rows = []
-    print(
-        f"{'program':24}{'-O3':>12}{'tuned':>12}{'area':>7}{'gain':>7}", *(f"at {it}" for it in BOUNDS), "evaluations"
-    )
+    columns = ["program", "-O3", "tuned", "simulated", "area", *GAINS, "evaluations", "failure"]
+    table, rows = csv.DictWriter(sys.stdout, columns, lineterminator="\n"), []
+    table.writeheader()
     for benchmark in find_benchmarks(settings.pop("names")):
-        result = tune(benchmark, **settings)
-        rows.append([result.o3.cycles / result.tuned.cycles, *(gain_within(result, bound) for bound in BOUNDS)])
-        counts = f"{result.o3.cycles:12,}{result.tuned.cycles:12,}{result.area_ratio:7.2f}"
-        simulated = f" simulated: {simulate(result.verilog).cycles:,}" if result.verilog else ""
-        gains = "".join(f"{gain:7.2f}" for gain in rows[-1])
-        print(f"{benchmark.uri[-24:]:24}{counts}{gains}{result.evaluations:12,}{simulated}", flush=True)
-    print(f"{'geometric mean':55}" + "".join(f"{statistics.geometric_mean(it):7.2f}" for it in zip(*rows, strict=True)))
+        rows.append(measure(benchmark, settings) | {"program": benchmark.uri.partition("://")[2]})
+        table.writerow(rows[-1])
+        sys.stdout.flush()
+    means = {name: round(statistics.geometric_mean(row[name] for row in rows), 3) for name in GAINS}
+    table.writerow(means | {"program": "geometric mean"})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Our own transformations save cycles, and keep a program right on inputs that the profile never saw."""
 
 import random
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -10,9 +11,10 @@ from support import KERNELS
 
 from hls_gym.benchmarks import find_benchmark, make_benchmark
 from hls_service.errors import InputError, SizeLimit
-from hls_service.hls.hardware_actions import CLEAN, HARDWARE_PASSES
+from hls_service.hls.hardware_actions import CLEAN, HARDWARE_PASSES, LAST
 from hls_service.hls.program import Program
 from hls_service.llvm.passes import split_actions
+from hls_service.llvm.transforms.multiplication import signed_digits
 
 PLAIN = "sroa simplifycfg"
 WHOLE_LOOPS = "unroll<*;1> O3"
@@ -257,3 +259,114 @@ def test_an_agent_has_the_hardware_actions_with_a_mask(make):
     env.step(1)
     reward = env.step(next(at for at, name in enumerate(env.passes.names) if "unroll<hot;near8>" in name))[1]
     assert reward > 0 and env.validate().okay()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for (int i = 0; i < 12; i++) a[i] = b[i] * 3 + b[0];",
+        "for (int i = 0; i < 8; i++) { a[i * n] += b[i ^ n]; b[-i] ^= a[i + 1]; }",
+        "for (int i = 0; i < 8; i++) ((char *)a)[i + 3] = ((short *)b)[i] + a[n];",
+        "for (int i = 8; i > 0; i--) a[i] += a[i - n] + a[n] + b[b[i] & 3];",
+    ],
+)
+def test_addresses_are_checked_on_each_trip(load, body):
+    run = load(f"void top(int *a, int *b, int n) {{ {body} }} {SLIDING}", "top")
+    unrolled = f"{WHOLE_LOOPS} unroll<hot1;4> instcombine simplifycfg"
+    before, after = run(unrolled), run(f"{unrolled} check-addresses<hot1>")
+    assert len(after.functions[0].blocks) == len(before.functions[0].blocks) + 3
+    assert run(f"{unrolled} check-addresses<*> {' '.join((*CLEAN, *LAST))}").cost.cycles > 0
+
+
+def test_checked_addresses_let_the_trips_overlap(load):
+    run = load(
+        """void top(float *a, int *order) { for (int i = 0; i < 64; i++) a[i] = a[i] * a[order[0] - i] + 1; }
+        int main(void) { float a[200] = {1}; int order[] = {199}; top(a, order); }""",
+        "top",
+    )
+    unrolled = f"{WHOLE_LOOPS} unroll<hot1;8> {' '.join(CLEAN)}"
+    assert 3 * run(f"{unrolled} check-addresses<hot>").cost.cycles < run(unrolled).cost.cycles
+
+
+_PLACES = st.tuples(st.sampled_from(["a", "b", "own"]), st.sampled_from(["char", "short", "int"]), st.integers(0, 5))
+
+
+@settings(max_examples=12)
+@given(
+    runs=st.lists(st.tuples(_PLACES, _PLACES, st.integers(1, 5), st.sampled_from(["", "+ n"])), min_size=2, max_size=4)
+)
+def test_widened_accesses_keep_their_order(service, tmp_path_factory, runs):
+    copies = (
+        " = ".join(f"((unsigned {kind} *){array})[{at + step}]" for array, kind, at in (target, source)) + f"{change};"
+        for target, source, length, change in runs
+        for step in range(length)
+    )
+    path = tmp_path_factory.mktemp("widening") / "program.c"
+    path.write_text(
+        f"""static int own[10] = {{77777777, 88888888, 99999999}};
+        __attribute__((noinline)) void top(int *a, int *b, int n) {{ {"".join(copies)} }}
+        int main(void) {{ unsigned h = 0; int m[30];
+          for (int d = -4; d < 5; d++) {{
+            for (int i = 0; i < 30; i++) m[i] = i * 70104703;
+            top(m + 10, m + 10 + d, d); top(own, m, d);
+            for (int i = 0; i < 30; i++) h = h * 31 + m[i] + own[i % 10];
+          }}
+          return h % 251; }}"""
+    )
+    program = Program(find_benchmark(path).source)
+    assert service.observe(program, ("sroa", "widen-accesses<8>"), "Cost").cycles > 0
+
+
+def test_a_copy_through_pointers_moves_words(load):
+    run = load(
+        """char from[256] = "abc", to[256];
+        int main(void) { char *p = from, *q = to; for (int n = 256; n--;) *q++ = *p++;
+          return ((volatile char *)to)[2]; }"""
+    )
+    cycles = [
+        run(f"{PLAIN} {first} unroll<*;32> instcombine simplifycfg {last}").cost.cycles
+        for first, last in [("", "widen-accesses<8>"), ("index-pointers", ""), ("index-pointers", "widen-accesses<8>")]
+    ]
+    assert cycles[0] > 2 * cycles[1] > 6 * cycles[2]
+
+
+def test_a_pointer_into_either_of_two_arrays_stays_a_pointer(load):
+    run = load(
+        """int a[9] = {1, 2, 3}, b[9] = {4, 5, 6};
+        int main(void) { int *p = a, *q = b + 8, sum = 0;
+          for (int i = 0; i < 8; i++) { sum = sum * 3 + *p++ + *q; q -= i & 1; if (i == 2) p = b; }
+          return sum & 127; }"""
+    )
+    assert [run(f"{PLAIN} {it}", "Ir").count("phi ptr") for it in ("", "index-pointers")] == [2, 1]
+    assert run(f"{PLAIN} index-pointers").cost.cycles > 0
+
+
+@given(st.integers(-(2**63), 2**63))
+def test_signed_digits_are_sparse_and_add_up(number):
+    added, taken = signed_digits(number)
+    assert sum(2**it for it in added) - sum(2**it for it in taken) == number
+    assert all(high - low > 1 for low, high in pairwise(sorted(added + taken)))
+
+
+def test_constant_factors_need_no_multiplier(load):
+    run = load(
+        """unsigned top(unsigned x) { return x * 255 ^ x * -6 ^ x * -1025 ^ x * 0x80000003; }
+        int main(void) { top(1); top(-1); top(123456789); }""",
+        "top",
+    )
+    dsps = [run(f"sroa multiply-by-shifting<{size}>").cost.area.dsps for size in (1, 2, 3)]
+    assert dsps[0] > dsps[1] > dsps[2] == 0
+
+
+def test_choices_take_fewer_cycles(load):
+    steps = "".join(f"x < {10 * n} ? y + {n * n} : " for n in range(1, 9))
+    largest = "".join(f"m = m > (y ^ {n * 37}) ? m : y ^ {n * 37};" for n in range(8))
+    run = load(
+        f"""int top(int x, int y) {{ int m = x; {largest} unsigned u = {steps} 0;
+          u = u < 70 ? u : 70; u = u > (unsigned)y ? u : y; return m < (int)u ? m + 1 : u; }}
+        int main(void) {{ for (int x = -15; x < 400; x += 9) top(x, x * x % 101 - 20); }}""",
+        "top",
+    )
+    flat = f"{PLAIN} early-cse if-convert<*;200> instcombine"
+    cycles = [run(f"{flat} {it}").cost.cycles for it in ("", "balance", "balance mask-selects<*>")]
+    assert cycles[0] > 1.5 * cycles[1] > 1.8 * cycles[2]

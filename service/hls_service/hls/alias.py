@@ -10,22 +10,15 @@ import numpy as np
 
 from hls_service.hls.calls import Role, prints, role_of
 from hls_service.jit import Array, Row, entry, jit, table
-from hls_service.llvm.analysis import possible_bits
-from hls_service.llvm.ir import IR, NO_ALIAS, NO_CAPTURE, NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, Kind, Op, operand, signed
+from hls_service.llvm.addresses import split_addresses
+from hls_service.llvm.ir import IR, NO_ALIAS, NO_CAPTURE, Kind, Op, operand
 
 _ADDRESS_BITS = 32
-_ADDRESS_MASK = (1 << _ADDRESS_BITS) - 1
 _UNKNOWN_SIZE = -1
-_MAX_TERMS = 8
-_MAX_STEPS = 256  # back through one address's arithmetic
 _MAX_DEPTH = 8  # through phis and selects; a phi that feeds itself ends here
 _MAX_QUESTIONS = 256
 _MAX_USES = 20
 
-# A pointer is `base + offset + sum(scale * variable)`. `stride` is the `or` of scales that had no room.
-_ADDRESS = table("base", "offset", "terms", "stride")
-# `variable` is a value's number times 4, plus the wrap flag that tells how the value is extended.
-_TERM = table("variable", "scale")
 _QUESTION = table("pointer", "size", "other", "other_size", "depth", "across_phi")
 
 
@@ -38,93 +31,14 @@ class Aliases(NamedTuple):
 
 def analyse_pointers(ir: IR, roles: Array) -> Aliases:
     count = len(ir.values)
-    addresses, terms = np.empty(count, _ADDRESS), np.empty((count, _MAX_TERMS), _TERM)
-    aliases = Aliases(addresses, terms, np.zeros(count, np.bool_), np.empty(_MAX_QUESTIONS, _QUESTION))
-    _analyse(ir, roles, possible_bits(ir), aliases, np.empty(count, np.int64))
+    aliases = Aliases(
+        *split_addresses(ir, _ADDRESS_BITS), np.zeros(count, np.bool_), np.empty(_MAX_QUESTIONS, _QUESTION)
+    )
+    _find_escapes(ir, roles, aliases.escapes, np.empty(count, np.int64))
     return aliases
 
 
 @entry
-def _analyse(ir: IR, roles: Array, possible: Array, aliases: Aliases, pending: Array) -> None:
-    for index in range(len(ir.values)):
-        if ir.values[index].kind == Kind.POINTER:
-            _split_address(ir, possible, index, aliases.addresses[index], aliases.terms[index])
-    _find_escapes(ir, roles, aliases.escapes, pending)
-
-
-@jit
-def _split_address(ir: IR, possible: Array, pointer: int, address: Row, terms: Array) -> None:
-    address.offset = address.terms = address.stride = 0
-    for _ in range(_MAX_STEPS):
-        value = ir.values[pointer]
-        if value.op != Op.GEP and value.op != Op.BITCAST and value.op != Op.ADDRSPACECAST:
-            break
-        address.offset += value.detail
-        for position in range(1, value.count):
-            index = ir.operands[value.first + position]
-            _add_index(ir, possible, index.value, index.extra & _ADDRESS_MASK, address, terms)
-        address.offset &= _ADDRESS_MASK
-        pointer = operand(ir.operands, value, 0)
-    address.base = pointer
-
-
-@jit
-def _add_index(ir: IR, possible: Array, index: int, scale: int, address: Row, terms: Array) -> None:
-    """Look through the index's arithmetic. Under an extension, only where it cannot wrap."""
-    must_have = NO_SIGNED_WRAP if ir.values[index].bits < _ADDRESS_BITS else 0
-    for _ in range(_MAX_STEPS):
-        value = ir.values[index]
-        if value.op == Op.SCALAR:
-            address.offset += scale * _extended(value, must_have)
-            return
-        if value.op == Op.ZEXT or (value.op == Op.SEXT and must_have != NO_UNSIGNED_WRAP):
-            if ir.values[operand(ir.operands, value, 0)].bits < _ADDRESS_BITS:
-                must_have = NO_UNSIGNED_WRAP if value.op == Op.ZEXT else NO_SIGNED_WRAP
-        elif not _is_linear(ir, possible, value, must_have):
-            break
-        else:
-            constant = _extended(ir.values[operand(ir.operands, value, 1)], must_have)
-            if value.op == Op.ADD or value.op == Op.OR:
-                address.offset = (address.offset + scale * constant) & _ADDRESS_MASK
-            else:
-                scale = (scale * constant if value.op == Op.MUL else scale << constant) & _ADDRESS_MASK
-        index = operand(ir.operands, value, 0)
-    _add_term(address, terms, 4 * index + must_have, scale)
-
-
-@jit
-def _extended(constant: Row, must_have: int) -> int:
-    number = constant.detail if must_have == NO_UNSIGNED_WRAP else signed(constant.detail, constant.bits)
-    return signed(number, _ADDRESS_BITS)
-
-
-@jit
-def _is_linear(ir: IR, possible: Array, value: Row, must_have: int) -> bool:
-    op = value.op
-    if op != Op.ADD and op != Op.MUL and op != Op.SHL and op != Op.OR:
-        return False
-    constant = ir.values[operand(ir.operands, value, 1)]
-    if constant.op != Op.SCALAR or (op == Op.SHL and not 0 <= constant.detail < min(value.bits, 32) - 1):
-        return False
-    if op == Op.OR:
-        return value.flags != 0 or possible[operand(ir.operands, value, 0)] & constant.detail == 0
-    return value.flags & must_have == must_have
-
-
-@jit
-def _add_term(address: Row, terms: Array, variable: int, scale: int) -> None:
-    for position in range(address.terms):
-        if terms[position].variable == variable:
-            terms[position].scale = (terms[position].scale + scale) & _ADDRESS_MASK
-            return
-    if address.terms == _MAX_TERMS:
-        address.stride |= scale
-    else:
-        terms[address.terms].variable, terms[address.terms].scale = variable, scale
-        address.terms += 1
-
-
-@jit
 def _find_escapes(ir: IR, roles: Array, escapes: Array, pending: Array) -> None:
     """Mark the pointers that may be stored or handed on, then those that they were made from."""
     depth = 0

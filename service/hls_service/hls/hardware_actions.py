@@ -1,13 +1,13 @@
 """The `hardware` action space. docs/passes.md says what each action does."""
 
-from hls_service.llvm.passes import AUTOPHASE_PASSES
-
-Actions = tuple[str, ...]
+from hls_service.llvm.passes import AUTOPHASE_PASSES, Actions
 
 DEFAULT_MAX_AREA = 1.5  # in times -O3's logic
 
 CLEAN: Actions = ("divide-by-multiplying", "instcombine", "simplifycfg", "gvn", "dse", "adce")
 FINISH: Actions = ("separate-const-offset-from-gep", "early-cse", "licm", "balance", "simplifycfg")
+# `instcombine` would undo these or hide what they look for, so they come last.
+LAST: Actions = ("widen-accesses<8>", *FINISH, "multiply-by-shifting<6>", "mask-selects<*>")
 
 _WHOLE_LOOPS = ("unroll<*;1>", "O3")
 _KNOWING_ARRAYS = ("sroa", "simplifycfg", "check-overlap", "keep-accumulators")
@@ -40,12 +40,17 @@ HARDWARE_PASSES: Actions = (
         for factor in ("near2", "near4", "near8", "near16")
     ),
     *(_group(f"jam<hot;{factor}>", *CLEAN) for factor in ("near2", "near4")),
+    *(_group(action, *CLEAN) for action in ("index-pointers", "check-addresses<hot>")),
     *(_group(f"unroll-small<{size}>", "sroa", *CLEAN) for size in (100, 400, 1500)),
-    *(f"if-convert<{loop};{size}>" for loop in ("*", "hot") for size in (4, 12, 32)),
+    *(f"if-convert<{loop};{size}>" for loop in ("*", "hot") for size in (4, 12, 32, 200)),
     *(_group(f"inline-call<{function};*>", "sroa", *CLEAN) for function in ("*", "hot1", "hot2")),
     *(
         _group(*CLEAN),
         _group(*FINISH),
+        _group(*LAST),
+        "widen-accesses<8>",
+        "multiply-by-shifting<6>",
+        "mask-selects<hot>",
         "balance",
         "divide-by-multiplying",
         "globals-to-registers<16>",

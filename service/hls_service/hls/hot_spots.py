@@ -11,14 +11,12 @@ from typing import NamedTuple
 
 from hls_service.hls.results import Report
 from hls_service.llvm.own_actions import PARAMETERS, as_place, own_action
-from hls_service.llvm.passes import single_passes
-
-Actions = tuple[str, ...]
+from hls_service.llvm.passes import Actions, single_passes
 
 PROFILED: Actions = ("unroll<*;1>", "O3")  # the program that ranks them, with its calls inlined and its loops whole
 MIN_SHARE = 0.03  # of the cycles, for `hot` to include a loop
 
-_RELATIVE = re.compile(r"<hot\d*[.;]|;near\d")
+_RELATIVE = re.compile(r"<hot\d*[.;>]|;near\d")
 _TARGET = re.compile(r"hot(\d{0,3})((?:\.outer)*)")
 _NEAR = re.compile(r"near([1-9]\d{0,3})")
 
@@ -85,9 +83,10 @@ def _resolved(action: str, spots: HotSpots) -> Iterator[str]:
     name, _, rest = action.removesuffix(">").partition("<")
     target, _, number = rest.partition(";")
     relative, near = _TARGET.fullmatch(target), _NEAR.fullmatch(number)
-    if len(PARAMETERS.get(name, ())) != 2:
+    kinds = PARAMETERS.get(name, ())
+    if len(kinds) != 1 + bool(number) or kinds[0] not in ("LOOP", "FUNCTION"):
         yield action  # for the parser to refuse
-    elif relative and PARAMETERS[name][0] == "FUNCTION":
+    elif relative and kinds[0] == "FUNCTION":
         chosen = spots.functions[int(relative[1]) - 1 :][:1] if relative[1] else spots.functions
         yield from (own_action(name, symbol, number) for symbol in chosen)
     else:
@@ -96,7 +95,8 @@ def _resolved(action: str, spots: HotSpots) -> Iterator[str]:
             loop = by_place.get(place)
             if name == "jam" and loop:
                 loop = by_place.get(loop.outer or "")
-            yield own_action(name, place, fitting_factor(int(near[1]), loop.trips if loop else 0) if near else number)
+            factor = fitting_factor(int(near[1]), loop.trips if loop else 0) if near else number
+            yield own_action(name, *(place, factor)[: len(kinds)])
 
 
 def _places(target: re.Match[str], spots: HotSpots, by_place: dict[str, HotLoop]) -> list[str]:

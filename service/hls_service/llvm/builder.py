@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from hls_service.llvm import capi
 from hls_service.llvm.ir import Op, Predicate
-from hls_service.llvm.module import Module, users
+from hls_service.llvm.module import Module, linked_list, users
 
 
 class Builder:
@@ -22,6 +22,11 @@ class Builder:
     @classmethod
     def at_start(cls, module: Module, function: int) -> Builder:
         return cls(module, capi.GetFirstInstruction(capi.GetFirstBasicBlock(function)))
+
+    @classmethod
+    def after_phis(cls, module: Module, block: int) -> Builder:
+        body = linked_list(capi.GetFirstInstruction(block), capi.GetNextInstruction)
+        return cls(module, next(it for it in body if not capi.IsAPHINode(it)))
 
     def integer_type(self, bits: int) -> int:
         return capi.IntTypeInContext(self.module.context.ref, bits)
@@ -46,6 +51,9 @@ class Builder:
 
     def variable(self, type_: int) -> Value:
         return Value(self, capi.BuildAlloca(self.ref, type_, b""))
+
+    def phi(self, type_: int) -> Value:
+        return Value(self, capi.BuildPhi(self.ref, type_, b""))
 
     def load(self, type_: int, address: Value, alignment: int = 0) -> Value:
         return self._aligned(capi.BuildLoad2(self.ref, type_, address.ref, b""), alignment)
@@ -136,10 +144,24 @@ class Value:
         positions = (self.builder.integer(32, position).ref for position in range(capi.GetVectorSize(self.type)))
         return [Value(self.builder, capi.BuildExtractElement(self.builder.ref, self.ref, at, b"")) for at in positions]
 
-    def plus_bytes(self, offset: int) -> Value:
+    def plus_bytes(self, offset: Value | int) -> Value:
         """Of a pointer."""
-        builder, index = self.builder, _array([self.builder.integer(32, offset).ref])
+        builder = self.builder
+        index = _array([(builder.integer(32, offset) if isinstance(offset, int) else offset).ref])
         return Value(builder, capi.BuildGEP2(builder.ref, builder.integer_type(8), self.ref, index, 1, b""))
+
+    def address(self) -> Value:
+        """Of a pointer, modulo 2**32. Ranges that are apart on that ring are apart."""
+        return self.cast(Op.PTRTOINT, self.builder.integer_type(32))
+
+    def add_input(self, value: Value, block: int) -> None:
+        """Of a phi."""
+        capi.AddIncoming(self.ref, _array([value.ref]), _array([block]), 1)
+
+    def frozen(self) -> Value:
+        """The same at each use, and never poison."""
+        is_number = capi.IsAConstantInt(self.ref) or capi.IsAConstantFP(self.ref)
+        return self if is_number else Value(self.builder, capi.BuildFreeze(self.builder.ref, self.ref, b""))
 
     def bit_pattern(self) -> Value:
         return self.cast(Op.BITCAST, self.builder.integer_type(self.bits))

@@ -35,15 +35,15 @@ _SIGNATURES = {
         GetNextInstruction GetFirstUse GetNextUse GetUser GetParamParent GetInitializer
         TypeOf GlobalGetValueType GetAllocatedType GetGEPSourceElementType GetElementType
         GetEnumAttributeValue GetTypeAttributeValue ConstIntGetZExtValue ConstNull GetPoison GetIndices
-        IsAExtractValueInst IsAConstantInt IsAMemIntrinsic VoidTypeInContext
+        IsAExtractValueInst IsAConstantInt IsAConstantFP IsAMemIntrinsic VoidTypeInContext
         ValueAsMetadata DILocationGetScope DIScopeGetFile GetSubprogram GetInstructionParent GetBasicBlockParent
-        GetBasicBlockTerminator GetCalledValue
+        GetBasicBlockTerminator GetCalledValue InstructionClone
         IsAPHINode IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
         GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetVectorSize IsDeclaration
         IsGlobalConstant IsConstant GetIntrinsicID CountStructElementTypes
         HasPersonalityFn GetVolatile GetOrdering GetFunctionCallConv IsThreadLocal GetAlignment
-        GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
+        GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder PointerSize
         GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage""",
     "pi:p": """GetOperand GetOperandUse GetSuccessor GetIncomingBlock StructGetTypeAtIndex GetParam
         IntTypeInContext GetMetadata GetSwitchCaseValue PointerTypeInContext""",
@@ -51,8 +51,9 @@ _SIGNATURES = {
         SetInstructionCallConv""",
     "pi:i": "GetAttributeCountAtIndex",
     "pis:v": "GetAttributesAtIndex",
+    "pssi:v": "AddIncoming",
     "pppp:p": "BuildCondBr",
-    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues MetadataAsValue BuildRet",
+    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues MetadataAsValue BuildRet BuildBr",
     "pp:i": "LinkModules2 ABIAlignmentOfType",
     "pp:v": """ReplaceAllUsesWith PositionBuilderBefore SetComdat SetInitializer SetModuleDataLayout SetPersonalityFn
         MetadataReplaceAllUsesWith InsertIntoBuilder PositionBuilderAtEnd SetCurrentDebugLocation2""",
@@ -70,7 +71,7 @@ _SIGNATURES = {
     "pis:p": "ConstIntOfArbitraryPrecision",
     "psp:p": "AddFunction MDNodeInContext2 MDStringInContext2 TemporaryMDNode",
     "psp:v": "SetValueName2 ContextSetDiagnosticHandler",
-    "pps:p": "BuildAlloca BuildFreeze AddGlobal AppendBasicBlockInContext InsertBasicBlockInContext",
+    "pps:p": "BuildAlloca BuildPhi BuildFreeze AddGlobal AppendBasicBlockInContext InsertBasicBlockInContext",
     "iss:v": "ParseCommandLineOptions",
     "sps:p": "CreateMemoryBufferWithMemoryRangeCopy",
     "sss:i": "GetTargetFromTriple",

@@ -92,6 +92,19 @@ class Kind(IntEnum):
     OTHER = 6
 
 
+class TypeKind(IntEnum):
+    """`LLVMTypeKind`."""
+
+    VOID = 0
+    FLOAT = 2
+    DOUBLE = 3
+    INTEGER = 8
+    STRUCT = 10
+    ARRAY = 11
+    POINTER = 12
+    VECTOR = 13
+
+
 class Predicate(IntEnum):
     """Of `icmp`. That of `fcmp` is a set of `Ordering` bits."""
 
@@ -169,3 +182,9 @@ def signed(number: int, bits: int) -> int:
 def ways_out(value: Row) -> int:
     """How many blocks a branch or switch can lead to. Its operands name them."""
     return value.count if value.op == Op.BR or value.op == Op.SWITCH else 0
+
+
+def as_signed(number: int, bits: int) -> int:
+    """`signed` for Python, whose numbers have any width."""
+    number %= 1 << bits
+    return number - (number >> (bits - 1) << bits)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from hls_service.errors import InputError
 from hls_service.llvm.own_actions import PARAMETERS
 
+Actions = tuple[str, ...]
+
 # AutoPhase's action space, in its order and under LLVM 3.5's names. `functionattrs` is there twice.
 AUTOPHASE_PASSES = (
     *("correlated-propagation", "scalarrepl", "lowerinvoke", "strip", "strip-nondebug"),

@@ -23,6 +23,7 @@ from hls_service.llvm.ir import (
     VALUE,
     Kind,
     Op,
+    TypeKind,
 )
 from hls_service.llvm.module import Module, attribute_kind
 from hls_service.llvm.pointer_map import MISSING, insert, lookup, pointer_map
@@ -49,19 +50,6 @@ class ValueKind(IntEnum):
     NULL = 20
     INSTRUCTION = 24
     POISON = 25
-
-
-class _TypeKind(IntEnum):
-    """`LLVMTypeKind`."""
-
-    VOID = 0
-    FLOAT = 2
-    DOUBLE = 3
-    INTEGER = 8
-    STRUCT = 10
-    ARRAY = 11
-    POINTER = 12
-    VECTOR = 13
 
 
 # How much of each array is filled (`keys` of the pointer map), then what the walk needs from LLVM.
@@ -158,17 +146,17 @@ def _add_value(w: _Walk, ref: int, op: int, type_: int) -> Row:
 @jit
 def _kind(type_: int) -> int:
     kind = capi.GetTypeKind(type_)
-    if kind == _TypeKind.INTEGER:
+    if kind == TypeKind.INTEGER:
         return Kind.INTEGER.value
-    if kind == _TypeKind.POINTER:
+    if kind == TypeKind.POINTER:
         return Kind.POINTER.value
-    if kind == _TypeKind.VOID:
+    if kind == TypeKind.VOID:
         return Kind.VOID.value
-    if kind == _TypeKind.FLOAT or kind == _TypeKind.DOUBLE:
+    if kind == TypeKind.FLOAT or kind == TypeKind.DOUBLE:
         return Kind.FLOAT.value
-    if kind == _TypeKind.STRUCT or kind == _TypeKind.ARRAY:
+    if kind == TypeKind.STRUCT or kind == TypeKind.ARRAY:
         return Kind.AGGREGATE.value
-    return Kind.VECTOR.value if kind == _TypeKind.VECTOR else Kind.OTHER.value
+    return Kind.VECTOR.value if kind == TypeKind.VECTOR else Kind.OTHER.value
 
 
 @jit
@@ -354,7 +342,7 @@ def _read_detail(ir: IR, layout: int, value: Row) -> None:
     if op == Op.GEP and value.kind == Kind.POINTER:
         type_ = capi.GetGEPSourceElementType(ref)
         for position in range(1, len(operands)):
-            if position > 1 and capi.GetTypeKind(type_) == _TypeKind.STRUCT:
+            if position > 1 and capi.GetTypeKind(type_) == TypeKind.STRUCT:
                 offset, type_ = _element(layout, type_, values[operands[position].value].detail)
                 value.detail += offset // 8
             else:
@@ -389,9 +377,9 @@ def _read_detail(ir: IR, layout: int, value: Row) -> None:
 def _element(layout: int, type_: int, index: int) -> tuple[int, int]:
     """The bit offset and the type of one element of a struct, array or vector."""
     kind = capi.GetTypeKind(type_)
-    if kind == _TypeKind.STRUCT:
+    if kind == TypeKind.STRUCT:
         return 8 * capi.OffsetOfElement(layout, type_, index), capi.StructGetTypeAtIndex(type_, index)
     element = capi.GetElementType(type_)
-    if kind == _TypeKind.VECTOR:
+    if kind == TypeKind.VECTOR:
         return index * capi.SizeOfTypeInBits(layout, element), element
     return 8 * index * capi.ABISizeOfType(layout, element), element

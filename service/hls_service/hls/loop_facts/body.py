@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Set
 from functools import cached_property
-from typing import NamedTuple
 
 from hls_service.hls.circuit import Circuit
 from hls_service.hls.loop_facts.results import Counting
 from hls_service.llvm.ir import IR, READ_ONLY, Op, Predicate
 from hls_service.llvm.loops import Loop, successors
-from hls_service.llvm.transforms.editing import as_signed
+from hls_service.llvm.nodes import Node, Nodes
 
 ONE = -1  # stands for the constant term
 Linear = dict[int, int]  # the factor of each value
@@ -21,31 +20,10 @@ _MAX_DEPTH = 12
 _MAX_PERIOD = 64
 
 
-class Node(NamedTuple):
-    op: int
-    bits: int
-    block: int
-    detail: int
-    flags: int
-    operands: list[int]
-    extras: list[int]
-
-
-class Nodes(dict[int, Node]):
-    """The values as Python objects, made as they are needed."""
-
+class LinearNodes(Nodes):
     def __init__(self, ir: IR) -> None:
-        self.ir = ir
+        super().__init__(ir)
         self._sums: dict[int, Linear] = {}
-
-    def __missing__(self, number: int) -> Node:
-        op, _, bits, first, count, block, detail, flags, *_ = self.ir.values[number].item()
-        used = self.ir.operands[first : first + count]
-        self[number] = Node(op, bits, block, detail, flags, used["value"].tolist(), used["extra"].tolist())
-        return self[number]
-
-    def in_block(self, block: int) -> range:
-        return range(self.ir.blocks["first"][block], self.ir.blocks["end"][block])
 
     def linear(self, number: int, depth: int = 0) -> Linear:
         """A number or an address as a sum. It ignores wrapping, which is good enough for an estimate."""
@@ -59,7 +37,7 @@ class Nodes(dict[int, Node]):
 
     def _parts(self, node: Node) -> list[tuple[int, int]] | None:
         if node.op == Op.SCALAR:
-            return [(ONE, _number(node))]
+            return [(ONE, node.signed)]
         if node.op in _CASTS:
             return [(node.operands[0], 1)]
         if node.op == Op.GEP:
@@ -67,12 +45,8 @@ class Nodes(dict[int, Node]):
         if node.op in (Op.ADD, Op.SUB) or (node.op == Op.OR and node.flags):
             return [(node.operands[0], 1), (node.operands[1], -1 if node.op == Op.SUB else 1)]
         if node.op in (Op.MUL, Op.SHL) and (by := self[node.operands[1]]).op == Op.SCALAR:
-            return [(node.operands[0], _number(by) if node.op == Op.MUL else 1 << (by.detail & 63))]
+            return [(node.operands[0], by.signed if node.op == Op.MUL else 1 << (by.detail & 63))]
         return None
-
-
-def _number(scalar: Node) -> int:
-    return as_signed(scalar.detail, scalar.bits)
 
 
 def added(one: Linear, other: Linear, factor: int = 1) -> Linear:
@@ -85,7 +59,9 @@ def is_constant(total: Linear) -> bool:
 
 
 class Body:
-    def __init__(self, circuit: Circuit, nodes: Nodes, loop: Loop, inner: list[Loop], parent: "Body | None") -> None:
+    def __init__(
+        self, circuit: Circuit, nodes: LinearNodes, loop: Loop, inner: list[Loop], parent: "Body | None"
+    ) -> None:
         self.circuit, self.nodes, self.loop, self.inner, self.parent = circuit, nodes, loop, inner, parent
         self.latch = loop.latches[0]
         own = loop.blocks.difference(*(it.blocks for it in inner))

@@ -3,7 +3,7 @@
 from hls_service.hls.calls import Role
 from hls_service.hls.circuit import Circuit
 from hls_service.hls.interpreter.run import Run
-from hls_service.hls.loop_facts.body import Body, Nodes
+from hls_service.hls.loop_facts.body import Body, LinearNodes
 from hls_service.hls.loop_facts.dependences import Memory, find_pace
 from hls_service.hls.loop_facts.logic import Scales, split_logic
 from hls_service.hls.loop_facts.results import Contents, LoopFacts, States
@@ -48,7 +48,7 @@ def survey_loops(module: Module, circuit: Circuit, run: Run, clock_ns: float) ->
 
 
 def _bodies(circuit: Circuit) -> list[Body]:
-    ir, nodes = circuit.ir, Nodes(circuit.ir)
+    ir, nodes = circuit.ir, LinearNodes(circuit.ir)
     bodies = []
     for function in defined_functions(ir):
         loops = find_loops(ir, function) if circuit.live[ir.functions["value"][function]] else []

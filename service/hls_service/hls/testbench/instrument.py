@@ -13,11 +13,10 @@ from hls_service.hls.testbench.recording import FIRST_CONSTANT, Event
 from hls_service.hls.testbench.split import Halves
 from hls_service.llvm import capi
 from hls_service.llvm.builder import Builder, Value
-from hls_service.llvm.ir import Op
+from hls_service.llvm.ir import Op, TypeKind
 from hls_service.llvm.module import Linkage, Module, attribute_kind, instructions, name_of, parameters, rename
 
 _KERNELS_OWN = -1
-_POINTER_TYPE = 12
 
 
 def instrumented(halves: Halves) -> tuple[list[bytes], dict[int, str]]:
@@ -54,7 +53,7 @@ def instrumented(halves: Halves) -> tuple[list[bytes], dict[int, str]]:
 
 
 def _is_pointer(value: Value) -> Value:
-    return value.builder.integer(32, capi.GetTypeKind(value.type) == _POINTER_TYPE)
+    return value.builder.integer(32, capi.GetTypeKind(value.type) == TypeKind.POINTER)
 
 
 def _watch_pointers(module: Module, function: int) -> None:
@@ -63,7 +62,7 @@ def _watch_pointers(module: Module, function: int) -> None:
         for instruction in instructions(function, op):
             is_made = op in (Op.LOAD, Op.INTTOPTR, Op.EXTRACTVALUE)
             value = instruction if is_made else capi.GetOperand(instruction, op == Op.INSERTVALUE)
-            if capi.GetTypeKind(capi.TypeOf(value)) == _POINTER_TYPE:
+            if capi.GetTypeKind(capi.TypeOf(value)) == TypeKind.POINTER:
                 builder = Builder(module, capi.GetNextInstruction(instruction))
                 builder.call("__hls_pointer", None, [Value(builder, value)])
 

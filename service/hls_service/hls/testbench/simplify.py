@@ -4,11 +4,10 @@ import re
 
 from hls_service.llvm import capi
 from hls_service.llvm.builder import Builder, Value
-from hls_service.llvm.ir import Op
+from hls_service.llvm.ir import Op, TypeKind
 from hls_service.llvm.module import Module, instructions, linked_list, name_of, users
 from hls_service.llvm.source import readable
 
-_STRUCT = 10  # of `LLVMTypeKind`
 _C_OUTPUT = {"fprintf", "fputs", "fputc", "putc", "fwrite", "fflush"}
 _CPP_OUTPUT = re.compile(r"operator<<|\b(flush|endl)\b")
 
@@ -60,7 +59,7 @@ def _skip_padding(module: Module, access: int) -> None:
     builder = Builder(module, access)
     *stored, address = builder.operands(access, capi.GetNumOperands(access))
     whole = stored[0] if stored else Value(builder, access)
-    if capi.GetTypeKind(whole.type) != _STRUCT:
+    if capi.GetTypeKind(whole.type) != TypeKind.STRUCT:
         return
     fields = [capi.StructGetTypeAtIndex(whole.type, at) for at in range(capi.CountStructElementTypes(whole.type))]
     if sum(capi.SizeOfTypeInBits(module.layout, field) for field in fields) == whole.bits:

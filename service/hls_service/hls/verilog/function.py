@@ -11,7 +11,6 @@ from hls_service.hls import timing
 from hls_service.hls.calls import Role
 from hls_service.hls.synthesisable import located
 from hls_service.hls.verilog.expressions import expression
-from hls_service.hls.verilog.memory_map import size_of
 from hls_service.hls.verilog.netlist import POINTER_BITS, Block, Function, Node
 from hls_service.hls.verilog.shared import PRINTS, Shared, printed_width
 from hls_service.hls.verilog.text import (
@@ -146,7 +145,7 @@ class FunctionModule:
         if node.op == Op.LOAD:
             self._wire(node, self._answer(f"{port}_result", 8 * memory.width).bits(0, node.width))
         else:
-            grains = size_of(self._netlist.moved(node)) // memory.grain
+            grains = self._netlist.moved(node).size // memory.grain
             self._ask(node, f"{port}_write", memory.banks, literal(ones(grains), memory.banks))
             self._ask(node, f"{port}_data", 8 * memory.width, inputs[0].resized(8 * memory.width))
 

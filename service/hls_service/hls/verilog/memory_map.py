@@ -24,10 +24,6 @@ _ARITHMETIC: dict[int, Callable[[int, int], int]] = {
 }
 
 
-def size_of(node: Node) -> int:
-    return -(-node.bits // 8)
-
-
 def aligned(number: int, step: int) -> int:
     return -(-number // step) * step
 
@@ -40,7 +36,7 @@ class MemoryMap:
         self._netlist = netlist
         self._values: dict[int, int] = {}
         accesses = [it for it in netlist.instructions if it.op in (Op.LOAD, Op.STORE) and netlist.moved(it).bits]
-        shapes = {(size_of(netlist.moved(it)), capi.GetAlignment(it.ref)) for it in accesses}
+        shapes = {(netlist.moved(it).size, capi.GetAlignment(it.ref)) for it in accesses}
         self.grain = min((min(size & -size, alignment) for size, alignment in shapes), default=1)
         self.width = 1 << (max((size for size, _ in shapes), default=1) - 1).bit_length()
         self.banks = self.width // self.grain
@@ -112,11 +108,11 @@ class MemoryMap:
         if node.op == Op.ZERO:
             return b""
         if node.op != Op.AGGREGATE:
-            return self.value(node).to_bytes(size_of(node), "little")
+            return self.value(node).to_bytes(node.size, "little")
         parts = list(zip(self._netlist.inputs(node), node.extras, strict=True))
         if any(offset % 8 for _, offset in parts):  # a vector of single bits
-            return sum(self.value(part) << offset for part, offset in parts).to_bytes(size_of(node), "little")
-        whole = bytearray(size_of(node))
+            return sum(self.value(part) << offset for part, offset in parts).to_bytes(node.size, "little")
+        whole = bytearray(node.size)
         for part, offset in parts:
             contents = self._bytes(part)
             whole[offset // 8 : offset // 8 + len(contents)] = contents

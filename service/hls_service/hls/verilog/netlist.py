@@ -1,9 +1,11 @@
 """The scheduled IR as Python objects, for code that writes text and so gains nothing from arrays."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hls_service.hls.calls import Role
 from hls_service.hls.circuit import Circuit
+from hls_service.llvm import nodes
 from hls_service.llvm.ir import Kind, Op
 from hls_service.llvm.loops import successors
 from hls_service.llvm.source import function_name, source_name
@@ -11,19 +13,10 @@ from hls_service.llvm.source import function_name, source_name
 POINTER_BITS = 32
 
 
-class Node(NamedTuple):
-    """A value, with its place in the schedule. See `llvm/ir.py`."""
+@dataclass(slots=True)
+class Node(nodes.Node):
+    """A value, with its place in the schedule."""
 
-    number: int
-    op: int
-    kind: int
-    bits: int
-    block: int
-    detail: int
-    flags: int
-    ref: int
-    operands: list[int]
-    extras: list[int]
     start: int
     latency: int
     unit: int
@@ -59,8 +52,8 @@ class Netlist:
         operands, extras = ir.operands["value"].tolist(), ir.operands["extra"].tolist()
         slots = circuit.schedule.slots[["start", "latency", "unit", "role"]].tolist()
         self.nodes = [
-            Node(at, op, kind, bits, block, detail, flags, ref, operands[to : to + n], extras[to : to + n], *slots[at])
-            for at, (op, kind, bits, to, n, block, detail, flags, _, ref) in enumerate(ir.values.tolist())
+            Node(at, op, kind, bits, *rest, operands[to : to + n], extras[to : to + n], *slots[at])
+            for at, (op, kind, bits, to, n, *rest) in enumerate(ir.values.tolist())
         ]
         self.functions: dict[int, Function] = {}  # the top first
         pending = [circuit.top]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from hls_service.llvm.ir import as_signed
+
 
 @dataclass(eq=False)
 class Signal:
@@ -39,7 +41,7 @@ class Signal:
 
     @property
     def signed(self) -> int:
-        return self.value - (self.value >> (self.width - 1) << self.width)
+        return as_signed(self.value, self.width)
 
     def declared(self, kind: str) -> str:
         return f"{kind} [{self.width - 1}:0] {self.name}" if self.width > 1 else f"{kind} {self.name}"

@@ -7,11 +7,13 @@ from collections import defaultdict
 
 from hls_service.llvm import capi
 from hls_service.llvm.builder import Builder, Value
-from hls_service.llvm.ir import NO_ALIAS, Op, Predicate
+from hls_service.llvm.ir import Op, Predicate
 from hls_service.llvm.loops import Loop, find_loops
 from hls_service.llvm.module import Module, has_attribute
-from hls_service.llvm.transforms.bounds import Bounds, Node
-from hls_service.llvm.transforms.editing import body_of, defined_functions, function_of, run_where, spare_place
+from hls_service.llvm.nodes import Node
+from hls_service.llvm.transforms.accesses import are_different_objects, is_barrier
+from hls_service.llvm.transforms.bounds import Bounds
+from hls_service.llvm.transforms.editing import defined_functions, function_of, run_where, spare_place
 from hls_service.llvm.walk import walk
 
 
@@ -34,13 +36,9 @@ def keep_accumulators(module: Module) -> None:
         run_where(module, "function(mem2reg)", changed.__contains__)
 
 
-def _body(bounds: Bounds, block: int) -> list[Node]:
-    return list(map(bounds.node, range(bounds.ir.blocks["first"][block], bounds.ir.blocks["end"][block])))
-
-
 def _has_plain_shape(bounds: Bounds, loop: Loop) -> bool:
     """Its header only compares, and has the one way out, to a block of its own."""
-    header = _body(bounds, loop.header)
+    header = bounds.nodes.body(loop.header)
     ways_out = [(it, to) for it in loop.blocks for to in bounds.graph.successors(it) if to not in loop.blocks]
     rest = [it for it in header if it.op != Op.PHI]
     is_test = [it.op for it in rest] == [Op.ICMP, Op.BR] and bounds.node(rest[1].operands[0]) == rest[0]
@@ -50,10 +48,9 @@ def _has_plain_shape(bounds: Bounds, loop: Loop) -> bool:
 
 def _accumulators(bounds: Bounds, loop: Loop) -> list[list[Node]]:
     """The accesses of each address that the loop stores to, and that nothing else in it touches."""
-    nodes = [node for block in sorted(loop.blocks) for node in _body(bounds, block)]
+    nodes = [node for block in sorted(loop.blocks) for node in bounds.nodes.body(block)]
     accesses = [node for node in nodes if node.op in (Op.LOAD, Op.STORE)]
-    has_others = any(node.op in (Op.CALL, Op.VAARG, Op.CMPXCHG, Op.ATOMICRMW) for node in nodes)
-    if has_others or not _has_plain_shape(bounds, loop) or any(capi.GetVolatile(it.ref) for it in accesses):
+    if any(map(is_barrier, nodes)) or not _has_plain_shape(bounds, loop):
         return []
     by_address = defaultdict(list)
     for access in accesses:
@@ -64,7 +61,7 @@ def _accumulators(bounds: Bounds, loop: Loop) -> list[list[Node]]:
         if bounds.node(address).block not in loop.blocks
         and any(it.op == Op.STORE and bounds.dominates(it.block, loop.latches[0]) for it in own)
         and len({(_moved_type(it), capi.GetAlignment(it.ref)) for it in own}) == 1
-        and max(_size(bounds, own[0]), capi.GetAlignment(own[0].ref)) <= 64
+        and max(bounds.nodes.moved(own[0]).size, capi.GetAlignment(own[0].ref)) <= 64
         and all(_are_apart(bounds, own[0], it) for it in accesses if it.operands[-1] != address)
     ]
 
@@ -73,18 +70,12 @@ def _moved_type(access: Node) -> int:
     return capi.TypeOf(access.ref if access.op == Op.LOAD else capi.GetOperand(access.ref, 0))
 
 
-def _size(bounds: Bounds, access: Node) -> int:
-    return -(-(access if access.op == Op.LOAD else bounds.node(access.operands[0])).bits // 8)
-
-
 def _are_apart(bounds: Bounds, fixed: Node, other: Node) -> bool:
     (base, offset), (other_base, other_offset) = bounds.address(fixed.operands[-1]), bounds.address(other.operands[-1])
     if base != other_base:
-        bases = bounds.node(base), bounds.node(other_base)
-        are_known = all(it.op in (Op.GLOBAL, Op.ALLOCA, Op.ARGUMENT) for it in bases)
-        is_alone = any(it.op == Op.ALLOCA or it.flags & NO_ALIAS for it in bases)
-        return are_known and (is_alone or bases[0].op == bases[1].op == Op.GLOBAL)
-    gaps = other_offset - offset - _size(bounds, fixed), offset - other_offset - _size(bounds, other)
+        return are_different_objects(bounds.node(base), bounds.node(other_base))
+    size, other_size = (bounds.nodes.moved(it).size for it in (fixed, other))
+    gaps = other_offset - offset - size, offset - other_offset - other_size
     least = [bounds.bound(gap, other.block, -1) for gap in gaps]
     # Nothing here checks the arguments, so the proof may not lean on them.
     return not bounds.relied_on and any(it is not None and not it.values_used and it.is_never_negative for it in least)
@@ -99,7 +90,7 @@ def _keep(module: Module, bounds: Bounds, loop: Loop, accesses: list[Node]) -> N
     capi.SetAlignment(local.ref, max(alignment, capi.GetAlignment(local.ref)))
     builder = Builder(module, capi.GetBasicBlockTerminator(int(refs[before])))
     # If the loop makes no trip, the address may be none.
-    *_, test, branch = _body(bounds, loop.header)
+    *_, test, branch = bounds.nodes.body(loop.header)
     first = [_first_value(builder, bounds, loop, before, it) for it in test.operands]
     is_true = first[0].compare(Predicate(test.detail), first[1])
     real, spare = Value(builder, bounds.node(accesses[0].operands[-1]).ref), Value(builder, spare_place(module))
@@ -107,7 +98,7 @@ def _keep(module: Module, bounds: Bounds, loop: Loop, accesses: list[Node]) -> N
     builder.store(builder.load(type_, place, alignment), local)
     for access in accesses:
         capi.SetOperand(access.ref, len(access.operands) - 1, local.ref)
-    builder = Builder(module, next(it for it in body_of(int(refs[after])) if not capi.IsAPHINode(it)))
+    builder = Builder.after_phis(module, int(refs[after]))
     builder.store(builder.load(type_, local), place, alignment)
 
 

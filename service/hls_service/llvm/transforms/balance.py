@@ -5,7 +5,9 @@ import heapq
 from hls_service.llvm import capi
 from hls_service.llvm.builder import Builder, Value
 from hls_service.llvm.ir import Kind, Op
-from hls_service.llvm.module import Module
+from hls_service.llvm.module import Module, name_of
+from hls_service.llvm.transforms.editing import extreme_of
+from hls_service.llvm.transforms.selects import balance_selects
 from hls_service.llvm.walk import walk
 
 _ASSOCIATIVE = (Op.ADD, Op.MUL, Op.AND, Op.OR, Op.XOR)
@@ -18,23 +20,26 @@ _BETWEEN_ACCESSES = 2  # two ports take one each in a cycle
 
 
 def balance(module: Module) -> None:
+    """Sums, products, bitwise logic, minima and maxima, and then chains of `select`s."""
     ir = walk(module)
     rows, operands = ir.values.tolist(), ir.operands["value"].tolist()
     refs = [row[-1] for row in rows]
     for first, end, *_ in ir.blocks.tolist():
         ready: dict[int, int] = {}
+        operations: dict[int, tuple[int, int]] = {}  # the opcode, and which function a call calls
         trees: dict[int, list[int]] = {}  # for each root so far, its leaves
         inner: dict[int, list[int]] = {}  # and its operations, each after those that it uses
         next_access = 0
         for index in range(first, end):
-            op, kind, _, start, count, *_ = rows[index]
-            used = operands[start : start + count] if op != Op.PHI else []
+            op, kind, _, start, count, _, callee, *_ = rows[index]
+            used = operands[start : start + count - (op == Op.CALL)] if op != Op.PHI else []
             begins = max((ready.get(it, 0) for it in used), default=0)
             if op in (Op.LOAD, Op.STORE):
                 begins, next_access = max(begins, next_access), next_access + _BETWEEN_ACCESSES
             ready[index] = begins + _TIMES.get(op, 0)
-            if op in _ASSOCIATIVE and kind == Kind.INTEGER:
-                parts = [it if it in trees and rows[it][0] == op and rows[it][-2] == 1 else None for it in used]
+            if kind == Kind.INTEGER and (op in _ASSOCIATIVE or (op == Op.CALL and extreme_of(refs[index]))):
+                operations[index] = own = op, callee * (op == Op.CALL)
+                parts = [it if it in trees and operations[it] == own and rows[it][-2] == 1 else None for it in used]
                 trees[index], inner[index] = [], []
                 for part, leaf in zip(parts, used, strict=True):
                     trees[index] = _joined(trees[index], [leaf] if part is None else trees.pop(part))
@@ -46,6 +51,7 @@ def balance(module: Module) -> None:
                 refs[root] = _rebuild(
                     module, Op(rows[root][0]), [refs[it] for it in sorted(inner[root])], times, ready[root]
                 )
+    balance_selects(module)
 
 
 def _joined(one: list[int], other: list[int]) -> list[int]:
@@ -67,7 +73,9 @@ def _rebuild(module: Module, op: Op, old: list[int], leaves: list[tuple[int, int
     waiting = sorted((time, order, ref) for order, (time, ref) in enumerate(leaves))
     for order in range(len(leaves), 2 * len(leaves) - 1):
         (_, _, early), (time, _, late) = heapq.heappop(waiting), heapq.heappop(waiting)
-        heapq.heappush(waiting, (time + _TIMES[op], order, Value(builder, late).binary(op, Value(builder, early)).ref))
+        x, y = Value(builder, late), Value(builder, early)
+        both = builder.call(name_of(capi.GetCalledValue(old[-1])), x.type, [x, y]) if op == Op.CALL else x.binary(op, y)
+        heapq.heappush(waiting, (time + _TIMES[op], order, both.ref))
     root = waiting[0][2]
     capi.ReplaceAllUsesWith(old[-1], root)
     for instruction in reversed(old):

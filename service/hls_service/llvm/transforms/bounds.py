@@ -9,11 +9,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from hls_service.llvm.ir import IR, NO_SIGNED_WRAP, Kind, Op, Predicate
 from hls_service.llvm.loops import successors
-from hls_service.llvm.transforms.editing import as_signed
+from hls_service.llvm.nodes import Node, Nodes
 
 MAX_ARGUMENT = 1 << 12  # unsigned arithmetic is only followed if it cannot wrap with arguments below this
 _MAX_DEPTH = 24
@@ -61,18 +60,6 @@ class Sum(dict[tuple[int, ...], int]):
         return fixed + sum(min(it, 0) for it in terms), fixed + sum(max(it, 0) for it in terms)
 
 
-class Node(NamedTuple):
-    op: int
-    kind: int
-    bits: int
-    block: int
-    detail: int
-    flags: int
-    ref: int
-    operands: list[int]
-    extras: list[int]
-
-
 class Bounds:
     def __init__(self, ir: IR, function: int) -> None:
         import networkx  # slow to import, and most workers never get here
@@ -90,13 +77,9 @@ class Bounds:
         self.relied_on: set[int] = set()  # the arguments that must be from 0 to MAX_ARGUMENT for some sum to be right
         self._sums: dict[int, Sum] = {}
         self._nesting = 0
-        self.node = cache(self._node)
+        self.nodes = Nodes(ir)
+        self.node = self.nodes.__getitem__
         self._facts = cache(self._facts_on_entry)
-
-    def _node(self, number: int) -> Node:
-        op, kind, bits, first, count, block, detail, flags, _, ref = self.ir.values[number].item()
-        used = self.ir.operands[first : first + count]
-        return Node(op, kind, bits, block, detail, flags, ref, used["value"].tolist(), used["extra"].tolist())
 
     def is_reached(self, block: int) -> bool:
         return block in self._depths
@@ -128,7 +111,7 @@ class Bounds:
 
     def _expand(self, node: Node) -> Sum | None:
         if node.op == Op.SCALAR:
-            return Sum.of(as_signed(node.detail, node.bits))
+            return Sum.of(node.signed)
         if node.kind != Kind.INTEGER or node.op not in (Op.ADD, Op.SUB, Op.MUL, Op.SHL, Op.SEXT, Op.ZEXT, Op.TRUNC):
             return None
         first, last = self.sum_of(node.operands[0]), self.sum_of(node.operands[-1])
@@ -199,7 +182,7 @@ class Bounds:
             self.node(it) for it, to in zip(node.operands, node.extras, strict=True) if self.dominates(node.block, to)
         )
         amount = self.node(following.operands[1])
-        step = abs(as_signed(amount.detail, amount.bits)) or 1
+        step = abs(amount.signed) or 1
         return start + side * ((limit - start).get((), 0) * side // step * step)
 
     def _tested_limits(self, value: int, block: int | None, side: int) -> Iterator[Sum]:
@@ -221,7 +204,7 @@ class Bounds:
             if following.op not in (Op.ADD, Op.SUB) or following.operands[0] != value:
                 return None
             amount = self.node(following.operands[1])
-            step = as_signed(amount.detail, amount.bits) * (1 if following.op == Op.ADD else -1)
+            step = amount.signed * (1 if following.op == Op.ADD else -1)
             if amount.op != Op.SCALAR or step * direction < 0:
                 return None
             if not following.flags & NO_SIGNED_WRAP and not self._cannot_wrap(value, following, step):

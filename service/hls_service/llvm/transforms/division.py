@@ -6,10 +6,9 @@ enough for the rounding to be lost in the shift.
 
 import numpy as np
 
-from hls_service.llvm import capi
 from hls_service.llvm.analysis import possible_bits
 from hls_service.llvm.builder import Builder, Value
-from hls_service.llvm.ir import Kind, Op
+from hls_service.llvm.ir import Kind, Op, as_signed
 from hls_service.llvm.module import Module
 from hls_service.llvm.walk import walk
 
@@ -24,12 +23,12 @@ def divide_by_multiplying(module: Module) -> None:
         dividend, divisor = builder.operands(ref, 2)
         if kind != Kind.INTEGER or not divisor.constant:
             continue
-        number = divisor.constant - (divisor.constant >> (width - 1) << width) * is_signed
+        number = as_signed(divisor.constant, width) if is_signed else divisor.constant
         bits = (int(possible[ir.operands["value"][first]]) % (1 << width)).bit_length()
         is_power = abs(number).bit_count() == 1
         if abs(number) < 2 or (bits > 32 and not is_power) or number == -(1 << (width - 1)):
             continue
-        x = Value(builder, capi.BuildFreeze(builder.ref, dividend.ref, b""))
+        x = dividend.frozen()
         quotient = _signed(x, abs(number)) if is_signed and bits == width else _unsigned(x, abs(number), bits)
         quotient = -quotient if number < 0 else quotient
         builder.replace(quotient if op in (Op.UDIV, Op.SDIV) else x - quotient * divisor)

@@ -2,40 +2,43 @@
 
 import contextlib
 import ctypes
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse
 
 import numpy as np
 
 from hls_service.llvm import capi
+from hls_service.llvm.builder import Value
 from hls_service.llvm.ir import IR, Op
 from hls_service.llvm.loops import Loop, find_loops
-from hls_service.llvm.module import Linkage, Module, linked_list, remove_attribute
+from hls_service.llvm.module import Linkage, Module, has_attribute, linked_list, name_of, remove_attribute
 from hls_service.llvm.own_actions import EVERYWHERE, as_place
 from hls_service.llvm.source import place_of_loop
-
-POINTER_TYPE, INTEGER_TYPE = 12, 8  # of `LLVMTypeKind`
-
-
-def refs_with(ir: IR, *ops: Op) -> list[int]:
-    """The instructions with these opcodes, in program order."""
-    values = ir.values
-    return values["ref"][np.isin(values["op"], ops) & (values["block"] >= 0)].tolist()
 
 
 def body_of(block: int) -> list[int]:
     return list(linked_list(capi.GetFirstInstruction(block), capi.GetNextInstruction))
 
 
-def operands_of(ref: int) -> list[int]:
-    return [capi.GetOperand(ref, at) for at in range(capi.GetNumOperands(ref))]
-
-
 def function_of(instruction: int) -> int:
     return capi.GetBasicBlockParent(capi.GetInstructionParent(instruction))
 
 
-def has_one_use(ref: int) -> bool:
-    return bool(use := capi.GetFirstUse(ref)) and not capi.GetNextUse(use)
+def is_pure_intrinsic(call: int) -> bool:
+    callee = capi.GetCalledValue(call)
+    return bool(capi.IsAFunction(callee) and capi.GetIntrinsicID(callee)) and has_attribute(callee, "speculatable")
+
+
+def extreme_of(call: int) -> str | None:
+    """Which minimum or maximum of integers it takes, such as `smax`."""
+    found = re.match(r"llvm\.([su]m(?:in|ax))\.", name_of(capi.GetCalledValue(call)))
+    return found and found[1]
+
+
+def tree_of(op: Op, values: list[Value]) -> Value:
+    middle = len(values) // 2
+    return tree_of(op, values[:middle]).binary(op, tree_of(op, values[middle:])) if middle else values[0]
 
 
 def defined_functions(ir: IR) -> list[int]:
@@ -51,6 +54,13 @@ def loops_at(module: Module, ir: IR, place: str) -> list[tuple[Loop, list[Loop]]
             if place == EVERYWHERE or place == as_place(place_of_loop(module.context, ir, loop) or ""):
                 found.append((loop, [it for it in loops if it is not loop and it.header in loop.blocks]))
     return found
+
+
+def blocks_at(module: Module, ir: IR, place: str) -> Sequence[int]:
+    """Those of the loops at a place, or all."""
+    if place == EVERYWHERE:
+        return range(len(ir.blocks))
+    return sorted({block for loop, _ in loops_at(module, ir, place) for block in loop.blocks})
 
 
 def latch_branches(ir: IR, loop: Loop) -> list[int]:
@@ -76,18 +86,26 @@ def spare_place(module: Module) -> int:
     return ref
 
 
-def run_where(module: Module, pipeline: str, is_wanted: Callable[[int], bool]) -> None:
-    """Passes skip a function that is `optnone`, and inline into it only what must be inlined."""
+@contextlib.contextmanager
+def all_public(module: Module) -> Iterator[Iterable[int]]:
+    """Makes the defined functions external for a while, and yields them."""
     linkages = {ref: capi.GetLinkage(ref) for ref in module.functions() if not capi.IsDeclaration(ref)}
     for function in linkages:
-        # The unroller would leave a loop alone that has the only call of an internal function.
         capi.SetLinkage(function, Linkage.EXTERNAL)
-        if not is_wanted(function):
-            module.add_attribute(function, "optnone")
-    module.run(pipeline)
+    yield linkages
     for function, linkage in linkages.items():
         capi.SetLinkage(function, linkage)
-        remove_attribute(function, "optnone")
+
+
+def run_where(module: Module, pipeline: str, is_wanted: Callable[[int], bool]) -> None:
+    """Passes skip a function that is `optnone`, and inline into it only what must be inlined."""
+    # The unroller would leave a loop alone that has the only call of an internal function.
+    with all_public(module) as functions:
+        for function in filterfalse(is_wanted, functions):
+            module.add_attribute(function, "optnone")
+        module.run(pipeline)
+        for function in functions:
+            remove_attribute(function, "optnone")
 
 
 @contextlib.contextmanager
@@ -102,8 +120,3 @@ def option(name: str, value: int, default: int) -> Iterator[None]:
         yield
     finally:
         set_to(default)
-
-
-def as_signed(number: int, bits: int) -> int:
-    number %= 1 << bits
-    return number - (number >> (bits - 1) << bits)

@@ -7,22 +7,21 @@ from collections import Counter
 
 from hls_service.llvm import capi
 from hls_service.llvm.builder import Builder, Value
-from hls_service.llvm.ir import IR, Op
+from hls_service.llvm.ir import IR, Op, TypeKind
 from hls_service.llvm.loops import successors
-from hls_service.llvm.module import Module, attribute_kind, has_attribute
-from hls_service.llvm.own_actions import EVERYWHERE
+from hls_service.llvm.module import Module, attribute_kind
 from hls_service.llvm.transforms.editing import (
-    INTEGER_TYPE,
+    blocks_at,
     body_of,
     function_of,
-    loops_at,
+    is_pure_intrinsic,
     move_before,
     run_where,
     spare_place,
 )
 from hls_service.llvm.walk import walk
 
-_MAX_ROUNDS = 12  # of nested ifs
+_MAX_ROUNDS = 32  # of nested ifs
 _DIVISIONS = (Op.UDIV, Op.SDIV, Op.UREM, Op.SREM)
 _HARMLESS = {
     *(op for op in Op if Op.ADD <= op <= Op.XOR or Op.GEP <= op <= Op.FCMP),
@@ -37,10 +36,7 @@ def if_convert(module: Module, place: str, size: int) -> None:
     """Where the two sides have at most `size` instructions together, in a loop or everywhere."""
     for _ in range(_MAX_ROUNDS):
         ir = walk(module)
-        loops = [] if place == EVERYWHERE else loops_at(module, ir, place)
-        blocks = (
-            range(len(ir.blocks)) if place == EVERYWHERE else sorted({it for loop, _ in loops for it in loop.blocks})
-        )
+        blocks = blocks_at(module, ir, place)
         targets = [successors(ir, block) for block in range(len(ir.blocks))]
         entries = Counter(target for ways in targets for target in ways)
         changed = {_convert(module, ir, block, targets, entries, size) for block in blocks} - {0}
@@ -88,9 +84,8 @@ def _cost(module: Module, instruction: int) -> float:
         fits = capi.ABISizeOfType(module.layout, capi.TypeOf(moved)) <= 64 and capi.GetAlignment(instruction) <= 64
         return 2 if fits and not (capi.GetVolatile(instruction) or capi.GetOrdering(instruction)) else float("inf")
     if op == Op.CALL:
-        callee = capi.GetCalledValue(instruction)
-        is_pure = capi.IsAFunction(callee) and capi.GetIntrinsicID(callee) and has_attribute(callee, "speculatable")
-        return 2 if is_pure and capi.GetTypeKind(capi.TypeOf(instruction)) == INTEGER_TYPE else float("inf")
+        is_integer = capi.GetTypeKind(capi.TypeOf(instruction)) == TypeKind.INTEGER
+        return 2 if is_integer and is_pure_intrinsic(instruction) else float("inf")
     return _SLOW.get(op, 1) if op in _HARMLESS else float("inf")
 
 

@@ -24,7 +24,7 @@ from hls_service.llvm.module import (
     remove_attribute,
 )
 from hls_service.llvm.transforms.bounds import MAX_ARGUMENT, Bounds, Sum
-from hls_service.llvm.transforms.editing import defined_functions, latch_branches, move_before
+from hls_service.llvm.transforms.editing import all_public, defined_functions, latch_branches, move_before
 from hls_service.llvm.transforms.inlining import force_inlining
 from hls_service.llvm.transforms.unrolling import demand_unrolling
 from hls_service.llvm.walk import walk
@@ -108,7 +108,7 @@ def _extents(bounds: Bounds, body: range) -> dict[int, _Extent] | None:
         if node.op not in (Op.LOAD, Op.STORE):
             continue
         pointer, offset = bounds.address(node.operands[-1])
-        base, size = bounds.node(pointer), -(-(node if node.op == Op.LOAD else bounds.node(node.operands[0])).bits // 8)
+        base, size = bounds.node(pointer), bounds.nodes.moved(node).size
         if base.op == Op.ALLOCA or (base.op == Op.GLOBAL and base.flags & READ_ONLY):
             continue
         start: Sum | None
@@ -183,12 +183,9 @@ def _copy(module: Module, function: int) -> int:
     module.add_attribute(twin, "noinline")  # the schedule knows `noalias` only of arguments
     call = _forward(module, capi.AppendBasicBlockInContext(module.context.ref, twin, b""), function, parameters(twin))
     force_inlining(module, call)
-    linkages = {ref: capi.GetLinkage(ref) for ref in module.functions() if not capi.IsDeclaration(ref)}
-    for ref in linkages:
-        capi.SetLinkage(ref, Linkage.EXTERNAL)  # so that none is deleted
-    module.run("always-inline")
-    for ref, linkage in {**linkages, twin: Linkage.INTERNAL}.items():
-        capi.SetLinkage(ref, linkage)
+    with all_public(module):  # so that none is deleted
+        module.run("always-inline")
+    capi.SetLinkage(twin, Linkage.INTERNAL)
     return twin
 
 
@@ -206,12 +203,7 @@ def _forward(module: Module, block: int, callee: int, arguments: list[int]) -> i
 
 
 def _are_apart(builder: Builder, check: _Check) -> Value:
-    """Addresses are taken modulo 2**32. Ranges that are apart on that ring are apart."""
-
-    def frozen(ref: int) -> Value:
-        return Value(builder, capi.BuildFreeze(builder.ref, ref, b""))
-
-    arguments = {number: frozen(ref) for number, ref in check.arguments.items()}
+    arguments = {number: Value(builder, ref).frozen() for number, ref in check.arguments.items()}
 
     def computed(total: Sum) -> Value:
         result = builder.integer(32, 0)
@@ -232,7 +224,7 @@ def _are_apart(builder: Builder, check: _Check) -> Value:
     for pointer in dict.fromkeys(it for pair in check.pairs for it in pair):
         extent = check.extents[pointer]
         start, end = outermost(extent.starts, Predicate.SLT), outermost(extent.ends, Predicate.SGT)
-        spans[pointer] = frozen(pointer).cast(Op.PTRTOINT, builder.integer_type(32)) + start, end - start
+        spans[pointer] = Value(builder, pointer).frozen().address() + start, end - start
     holds = builder.integer(1, 1)
     for argument in arguments.values():
         holds = (argument < min(check.limit, 1 << argument.bits - 1)) & holds

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from hls_service.llvm import capi
 from hls_service.llvm.builder import Builder, Value
-from hls_service.llvm.ir import IR, READ_ONLY, Op
+from hls_service.llvm.ir import IR, READ_ONLY, Op, as_signed
 from hls_service.llvm.module import Linkage, Module, attribute_kind, instructions, name_of, users
-from hls_service.llvm.transforms.editing import as_signed, function_of, run_where
+from hls_service.llvm.transforms.editing import function_of, run_where
 from hls_service.llvm.walk import walk
 
 Slots = dict[tuple[int, int], list[int]]  # the accesses at each offset and type

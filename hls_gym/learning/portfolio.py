@@ -64,7 +64,7 @@ def learn_portfolio(benchmarks: Sequence[Benchmark], evaluations: int, jobs: int
             ]
             costs, o3 = [future.result() for future in futures], tuning.o3
             for bound in _BOUNDS:
-                fitting = (it if it and it.area.logic <= bound * o3.area.logic else o3 for it in costs)
+                fitting = (it if it and tuning.fits(it, bound) else o3 for it in costs)
                 columns.append([max(math.log(o3.cycles / it.cycles), 0) for it in fitting])
     gains, best, chosen = np.array(columns).T, np.zeros(len(columns)), []
     for _ in range(starts.PORTFOLIO_SIZE):

@@ -9,7 +9,7 @@ def shorten(actions: Actions, no_worse: Callable[[list[Candidate]], list[bool]])
     """Yields ever shorter lists, until no single action can go. `no_worse` tries a batch side by side."""
 
     def without(positions: set[int]) -> Candidate:
-        return Candidate(tuple(action for at, action in enumerate(actions) if at not in positions))
+        return Candidate(tuple(action for at, action in enumerate(actions) if at not in positions), min(positions))
 
     while True:
         verdicts = no_worse([without({at}) for at in range(len(actions))])

@@ -10,7 +10,7 @@ from hls_gym.benchmarks import benchmark_of
 from hls_gym.policies.policy import Policy, load_policy
 from hls_gym.search.evolution import Actions
 from hls_gym.unroll import predict_factors, unrolling_actions
-from hls_service.errors import EvaluationError
+from hls_service.errors import EvaluationError, InputError
 from hls_service.hls.program import CompiledSource
 from hls_service.hls.source import Source
 from hls_service.service import Service
@@ -26,7 +26,10 @@ _CHECK = ("sroa", "simplifycfg", "check-overlap")
 
 @cache
 def _learnt() -> tuple[list[Actions], Policy]:
-    return [tuple(text.split()) for text in json.loads((FOLDER / PORTFOLIO).read_text())["lists"]], load_policy(FOLDER)
+    portfolio = json.loads((FOLDER / PORTFOLIO).read_text())
+    if portfolio["format"] != FORMAT_VERSION:
+        raise InputError(f"{FOLDER / PORTFOLIO} is from another version. Run `hls-gym portfolio` to make it again.")
+    return [tuple(text.split()) for text in portfolio["lists"]], load_policy(FOLDER)
 
 
 def learnt_starts(service: Service, source: Source, program: CompiledSource, seed: int) -> list[Actions]:

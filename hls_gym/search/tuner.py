@@ -114,17 +114,14 @@ def tune(
         program = getattr(benchmark, "compiled", None) or find_backend(backend)(source, clock_ns, service)
         tuner = Tuning(service, pool, program, max_area, actions == HARDWARE, should_stop)
         deadline = math.inf if evaluations else time.monotonic() + (seconds or DEFAULT_SECONDS)
+        starts = list(map(tuple, suggestions))
         try:
-            starts = list(map(tuple, suggestions))
             if actions == HARDWARE:
                 from hls_gym.search.starts import learnt_starts  # which imports NumPy
 
                 starts += learnt_starts(service, source, program, seed)
-                evaluations = min(len(set(starts)), FAST_EVALUATIONS) if fast else evaluations
-                evolution: Evolution = HardwareEvolution(tuner.spots, [*starts, *recipes(), *STARTS], seed)
-            else:
-                evolution = Evolution(PHRASES, [*starts, *STARTS], seed, max(MAX_LENGTH, *map(len, starts + STARTS)))
-            tuner.search(evolution, evaluations or math.inf, deadline, on_progress)
+            evaluations = min(len(set(starts)), FAST_EVALUATIONS) if fast else evaluations
+            tuner.search(_evolution(actions, tuner, starts, seed), evaluations or math.inf, deadline, on_progress)
             if not fast:
                 tuner.shorten(deadline + _GRACE_SECONDS)
             interrupted = False
@@ -132,24 +129,35 @@ def tune(
             interrupted, tuner.should_stop = True, lambda: False
             with contextlib.suppress(KeyboardInterrupt):
                 tuner.shorten(time.monotonic() + _GRACE_SECONDS)
-        cost, passes = tuner.best
-        ir = service.observe(tuner.program, passes, "Ir", is_last=True)
-        calls = service.observe(program, passes, "Report", is_last=True).call_cycles if program.kernel else ()
-        warnings = [*program.warnings, *tuner.warnings]
-        profiles = _profiles(service, program, passes, warnings) if profile else None
-        circuit = _verilog(service, program, passes, warnings) if verilog and backend == DEFAULT_BACKEND else None
+        return _result(service, program, tuner, interrupted, profile, verilog and backend == DEFAULT_BACKEND)
+
+
+def _evolution(actions: str, tuner: Tuning, starts: list[Actions], seed: int) -> Evolution:
+    if actions == HARDWARE:
+        return HardwareEvolution(tuner.spots, [*starts, *recipes(), *STARTS], seed)
+    return Evolution(PHRASES, [*starts, *STARTS], seed, max(MAX_LENGTH, *map(len, starts + STARTS)))
+
+
+def _result(
+    service: Service, program: CompiledSource, tuner: Tuning, interrupted: bool, profile: bool, verilog: bool
+) -> TuneResult:
+    cost, passes = tuner.best
+    warnings = [*program.warnings, *tuner.warnings]
+    profiles = _profiles(service, program, passes, warnings) if profile else None
+    circuit = _verilog(service, program, passes, warnings) if verilog else None
+    calls = (circuit or service.observe(program, passes, "Report", is_last=True)).call_cycles if program.kernel else ()
     return TuneResult(
         unoptimised=tuner.unoptimised,
         o3=tuner.o3,
         tuned=cost,
         passes=passes,
-        ir=ir,
+        ir=service.observe(program, passes, "Ir", is_last=True),
         evaluations=tuner.evaluations,
         interrupted=interrupted,
         warnings=warnings,
         program=program,
         call_cycles=calls,
-        max_area=max_area,
+        max_area=tuner.max_area,
         front=tuner.front,
         gains=tuner.gains,
         profiles=profiles,

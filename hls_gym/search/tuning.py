@@ -22,6 +22,7 @@ from hls_service.worker import Program
 
 O3: Actions = ("O3",)
 MAX_IN_FLIGHT = 128
+_MAX_RESERVE = 0.15  # of the time
 
 
 class Progress(NamedTuple):
@@ -56,7 +57,7 @@ class Tuning:
         except EvaluationError as error:
             raise InputError(f"cannot tune a program that -O3 breaks: {error}") from None
         self.o3_seconds = time.monotonic() - start
-        self.max_logic = max_area * self.o3.area.logic
+        self.max_area, self.max_logic = max_area, max_area * self.o3.area.logic
         self.best = Design(self.o3, O3)
         self.front: Front = (self.best,)
         self.gains = [Gain(0, self.o3.cycles)]
@@ -90,7 +91,7 @@ class Tuning:
                 now = time.monotonic()
                 # Leave time for shortening: about two evaluations for each pass of the best list.
                 reserve = 2 * len(self.best.passes) * (now - start) / max(self.evaluations, 20)
-                if now + reserve >= deadline:
+                if now + min(reserve, _MAX_RESERVE * (deadline - start)) >= deadline:
                     return
                 if wait([running[0][1]], timeout=0.1).done:
                     actions, future = running.popleft()
@@ -116,7 +117,7 @@ class Tuning:
             found = [future.result() for future in futures]
             costs.update({candidate.actions: cost for candidate, cost in zip(candidates, found, strict=True) if cost})
             best = self._fitness(self.best.cost)
-            return [cost is not None and self._fits(cost) and self._fitness(cost) <= best for cost in found]
+            return [cost is not None and self.fits(cost) and self._fitness(cost) <= best for cost in found]
 
         with contextlib.suppress(OutOfTime):
             for actions in shorten(self.best.passes, no_worse):
@@ -132,7 +133,7 @@ class Tuning:
     def _learn(self, evolution: Evolution, actions: Actions, cost: Cost) -> None:
         evolution.tell(actions, self._fitness(cost))
         recipe, actions, (best_cost, best_actions) = actions, resolve(actions, self.spots), self.best
-        if self._fits(cost) and (self._fitness(cost), len(actions)) < (self._fitness(best_cost), len(best_actions)):
+        if self.fits(cost) and (self._fitness(cost), len(actions)) < (self._fitness(best_cost), len(best_actions)):
             self._choose(Design(cost, actions))
             self.recipe = recipe
         elif self._clock_penalty(cost) == 1:
@@ -143,8 +144,8 @@ class Tuning:
         if design.cost.cycles < self.gains[-1].cycles:
             self.gains.append(Gain(self.evaluations, design.cost.cycles))
 
-    def _fits(self, cost: Cost) -> bool:
-        return cost.area.logic <= self.max_logic and self._clock_penalty(cost) == 1
+    def fits(self, cost: Cost, max_area: float | None = None) -> bool:
+        return cost.area.logic <= (max_area or self.max_area) * self.o3.area.logic and self._clock_penalty(cost) == 1
 
     def _clock_penalty(self, cost: Cost) -> float:
         """Above 1 if a slower clock than -O3's would take back more than half of the gain in cycles."""

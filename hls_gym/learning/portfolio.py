@@ -2,10 +2,12 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hls_gym.benchmarks import Benchmark, find_benchmarks
 from hls_gym.benchmarks.options import make_options
@@ -21,6 +23,7 @@ from hls_gym.search.tuning import Tuning, evaluate
 from hls_service.errors import InputError
 from hls_service.hls.hardware_actions import DEFAULT_MAX_AREA, HARDWARE
 from hls_service.hls.program import Program
+from hls_service.hls.results import Cost
 from hls_service.llvm.toolchain import find_toolchain
 from hls_service.service import Service, shared_service
 
@@ -56,21 +59,35 @@ def learn_portfolio(benchmarks: Sequence[Benchmark], evaluations: int, jobs: int
             tuning.timeout = _PATIENCE_SECONDS
             tuning.search(HardwareEvolution(tuning.spots, recipes(), number), evaluations)
             tunings.append(tuning)
-        candidates = list(dict.fromkeys([*recipes(), *(it.recipe for it in tunings)]))
-        columns = []
-        for tuning in tracked("comparing", tunings):
-            futures = [
-                pool.submit(evaluate, service, tuning.program, Candidate(it), _PATIENCE_SECONDS) for it in candidates
-            ]
-            costs, o3 = [future.result() for future in futures], tuning.o3
-            for bound in _BOUNDS:
-                fitting = (it if it and tuning.fits(it, bound) else o3 for it in costs)
-                columns.append([max(math.log(o3.cycles / it.cycles), 0) for it in fitting])
-    gains, best, chosen = np.array(columns).T, np.zeros(len(columns)), []
-    for _ in range(starts.PORTFOLIO_SIZE):
-        chosen.append(int(np.maximum(gains, best).sum(axis=1).argmax()))
+        origins: dict[Actions, set[Path]] = defaultdict(set)
+        for benchmark, tuning in zip(benchmarks, tunings, strict=True):
+            origins[tuning.recipe].update(benchmark.source.files)
+        general = recipes()
+        candidates, columns = list(dict.fromkeys([*general, *origins])), []
+        for benchmark, tuning in zip(benchmarks, tracked("comparing", tunings), strict=True):
+            # What a list gains on the program that it was bred for says nothing about other programs.
+            fair = [it for it in candidates if it in general or origins[it].isdisjoint(benchmark.source.files)]
+            futures = {
+                it: pool.submit(evaluate, service, tuning.program, Candidate(it), _PATIENCE_SECONDS) for it in fair
+            }
+            costs = [futures[it].result() if it in futures else None for it in candidates]
+            columns += [[_log_gain(tuning, cost, bound) for cost in costs] for bound in _BOUNDS]
+    chosen, gain = _pick(np.array(columns).T, len(general))
+    return [candidates[at] for at in chosen], gain
+
+
+def _pick(gains: NDArray[np.float64], general: int) -> tuple[list[int], float]:
+    """Each time the row that adds most. Half are of the first rows, the recipes, which suit more programs."""
+    best, chosen = np.zeros(gains.shape[1]), []
+    for place in range(starts.PORTFOLIO_SIZE):
+        rows = gains[:general] if place < starts.PORTFOLIO_SIZE // 2 else gains
+        chosen.append(int(np.maximum(rows, best).sum(axis=1).argmax()))
         best = np.maximum(gains[chosen[-1]], best)
-    return [candidates[at] for at in dict.fromkeys(chosen)], math.exp(best.mean())
+    return list(dict.fromkeys(chosen)), math.exp(best.mean())
+
+
+def _log_gain(tuning: Tuning, cost: Cost | None, bound: float) -> float:
+    return max(math.log(tuning.o3.cycles / cost.cycles), 0) if cost and tuning.fits(cost, bound) else 0
 
 
 def learn_starts(names: Sequence[str], folder: Path, evaluations: int, iterations: int, jobs: int | None) -> float:

@@ -18,8 +18,7 @@ from hls_service.service import Service
 FOLDER = Path(__file__).with_name("learnt")  # `hls-gym portfolio` makes its files
 PORTFOLIO = "portfolio.json"
 FORMAT_VERSION = 1
-PORTFOLIO_SIZE = 7
-_POLICY_ORDERS = 2
+PORTFOLIO_SIZE = 8
 _ALPHA = 0.9  # cycles count most, since the search bounds the area
 _CHECK = ("sroa", "simplifycfg", "check-overlap")
 
@@ -38,7 +37,7 @@ def learnt_starts(service: Service, source: Source, program: CompiledSource, see
     # The programs that it was learnt on seldom pass arrays, so they cannot tell whether the check is worth its area.
     plain = [tuple(action for action in actions if action != _CHECK[-1]) for actions in portfolio]
     starts = [it for actions in plain for it in ((*_CHECK, *actions), actions)]
-    starts += map(tuple, policy.orders(benchmark, _POLICY_ORDERS, seed, service))
+    starts += map(tuple, policy.orders(benchmark, 1, seed, service))
     with contextlib.suppress(EvaluationError):  # the search does without
         factors = {it.place: it.factor for it in predict_factors(service, program, _ALPHA)}
         starts.append(tuple(unrolling_actions(factors)))

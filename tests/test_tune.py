@@ -142,3 +142,16 @@ def test_a_gain_that_a_slower_clock_takes_back_is_no_result(write):
     lists = [["O3", "divide-by-multiplying"]]
     seldom, mostly = (tune(write(text % trips), evaluations=1, max_area=9, suggestions=lists) for trips in (999, 1))
     assert seldom.passes == ("O3",) and mostly.tuned.period_ns > mostly.o3.period_ns
+
+
+def test_a_circuit_that_its_built_in_data_folds_away_is_pointed_out(write):
+    steps = "".join(f"h = h * (h >> {n % 7 + 1} | 3) + table[(i + {n}) & 63];" for n in range(3))
+    path = write(
+        f"""static const unsigned table[64] = {{{", ".join(map(str, range(3, 195, 3)))}}};
+        unsigned hash(unsigned h) {{ for (int i = 0; i < 120; i++) {{ {steps} }} return h; }}
+        int main(void) {{ return hash(7) == 0; }}"""
+    )
+    unrolled = [("inline-call<*;*>", "sroa", "unroll<*;120>", "O3")]
+    whole, kernel = (tune(path, evaluations=1, suggestions=unrolled, top=top) for top in (None, "hash"))
+    assert whole.tuned.cycles < 3 and "--top" in whole.warnings[0]
+    assert kernel.tuned.cycles > 400 and not kernel.warnings

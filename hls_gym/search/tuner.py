@@ -32,6 +32,11 @@ DEFAULT_SECONDS = 20.0
 FAST_EVALUATIONS = 18  # and with -O3 and the profile, 20
 
 _GRACE_SECONDS = 3.0  # for shortening, once the time is up or after Ctrl-C
+_FOLDED_SHARE = 0.25  # of -O3's logic
+_FOLDED = (
+    "most of the circuit is gone, because its results follow from the data in the program. "
+    "For a circuit that takes any input, name the kernel with --top."
+)
 
 
 class Profiles(NamedTuple):
@@ -143,6 +148,8 @@ def _result(
 ) -> TuneResult:
     cost, passes = tuner.best
     warnings = [*program.warnings, *tuner.warnings]
+    if not program.kernel and cost.area.logic < _FOLDED_SHARE * tuner.o3.area.logic:
+        warnings.append(_FOLDED)
     profiles = _profiles(service, program, passes, warnings) if profile else None
     circuit = _verilog(service, program, passes, warnings) if verilog else None
     calls = (circuit or service.observe(program, passes, "Report", is_last=True)).call_cycles if program.kernel else ()

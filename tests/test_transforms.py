@@ -120,6 +120,7 @@ int main(void) {
         "for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) a[i * n + j] += b[i - j] + b[j * n];",
         "for (int i = 0; i < 20; i += 8) for (int j = 0; j < 3; j++) a[i + j] += b[i] + b[0];",
         "for (unsigned i = 0; i < 9; i++) a[i + 1] += b[b[0] & 7] + 1;",
+        "for (unsigned i = 0; i < 8; i++) for (unsigned k = 0; k < i; k++) a[i] += b[k];",
         "for (unsigned char i = 0; i < 9; i++) if (i > n) a[i] += b[n] + 1;",
     ],
 )
@@ -370,3 +371,36 @@ def test_choices_take_fewer_cycles(load):
     flat = f"{PLAIN} early-cse if-convert<*;200> instcombine"
     cycles = [run(f"{flat} {it}").cost.cycles for it in ("", "balance", "balance mask-selects<*>")]
     assert cycles[0] > 1.5 * cycles[1] > 1.8 * cycles[2]
+
+
+NEST_OF_EIGHT = """void top(unsigned *restrict a, const unsigned *restrict b, int n) {
+  for (int i = 0; i < 8; i++) { %s for (int j = 0; j < 8; j++) %s %s }
+}
+int main(void) { unsigned a[99] = {1, 2, 3}, b[64];
+  for (int n = 9; n >= 0; n--) { for (int i = 0; i < 64; i++) b[i] = i * n %% 64; top(a, b, n); }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("before", "inner", "after", "is_jammed"),
+    [
+        ("unsigned s = a[i];", "s = s * 3 + b[8 * i + j];", "a[i] = s;", True),
+        ("", "a[j] = a[j] * 3 + b[8 * i + j];", "", True),
+        ("", "a[b[8 * i + j]] = 8 * i + j;", "", False),
+        ("", "a[i + j] = 8 * i + j;", "", False),
+        ("", "a[i * n + j] = 8 * i + j;", "", False),
+        ("", "a[j * n] = a[j * n] * 3 + b[8 * i + j];", "", False),
+        ("unsigned s = a[i * n];", "s = s * 3 + b[8 * i + j];", "a[i * n] = s;", False),
+        ("unsigned s = ((unsigned char *)a)[4 * i + 1];", "s = s * 777 + b[j];", "a[i + 1] = s;", False),
+    ],
+)
+def test_trips_are_jammed_only_if_that_is_right_for_any_input(load, before, inner, after, is_jammed):
+    run = load(NEST_OF_EIGHT % (before, inner, after), "top")
+    plain, jammed = (run(f"{WHOLE_LOOPS} {it}").cost.cycles for it in ("", "jam<*;2>"))
+    assert (jammed < plain) == is_jammed
+
+
+def test_a_loop_that_a_goto_enters_keeps_its_accesses(load):
+    body = "int i = 1; if (n > 2) a[20]++; else goto in; for (; i < n; i++) { a[9] ^= i; in: a[0] += a[1] * 3 + i; }"
+    run = load(f"void top(int *a, int *b, int n) {{ {body} }} {SLIDING}", "top")
+    assert run(f"{PLAIN} keep-accumulators verify").cost.cycles > 0

@@ -6,56 +6,13 @@ from functools import cached_property
 
 from hls_service.hls.circuit import Circuit
 from hls_service.hls.loop_facts.results import Counting
-from hls_service.llvm.ir import IR, READ_ONLY, Op, Predicate
+from hls_service.llvm.ir import READ_ONLY, Op, Predicate
+from hls_service.llvm.linear import ONE, Linear, LinearNodes, added, is_constant
 from hls_service.llvm.loops import Loop, successors
-from hls_service.llvm.nodes import Node, Nodes
 
-ONE = -1  # stands for the constant term
-Linear = dict[int, int]  # the factor of each value
-
-_CASTS = (Op.TRUNC, Op.ZEXT, Op.SEXT, Op.FREEZE)
 _CONTROL = -2  # stands for the way that a trip takes
 _INCLUSIVE = (Predicate.UGT, Predicate.SGT, Predicate.ULE, Predicate.SLE)  # when counting up
-_MAX_DEPTH = 12
 _MAX_PERIOD = 64
-
-
-class LinearNodes(Nodes):
-    def __init__(self, ir: IR) -> None:
-        super().__init__(ir)
-        self._sums: dict[int, Linear] = {}
-
-    def linear(self, number: int, depth: int = 0) -> Linear:
-        """A number or an address as a sum. It ignores wrapping, which is good enough for an estimate."""
-        if number not in self._sums:
-            parts = self._parts(self[number]) if depth < _MAX_DEPTH else None
-            total = {number: 1} if parts is None else {}
-            for part, factor in parts or ():
-                total = added(total, {ONE: 1} if part == ONE else self.linear(part, depth + 1), factor)
-            self._sums[number] = total
-        return self._sums[number]
-
-    def _parts(self, node: Node) -> list[tuple[int, int]] | None:
-        if node.op == Op.SCALAR:
-            return [(ONE, node.signed)]
-        if node.op in _CASTS:
-            return [(node.operands[0], 1)]
-        if node.op == Op.GEP:
-            return [(node.operands[0], 1), (ONE, node.detail), *zip(node.operands[1:], node.extras[1:], strict=True)]
-        if node.op in (Op.ADD, Op.SUB) or (node.op == Op.OR and node.flags):
-            return [(node.operands[0], 1), (node.operands[1], -1 if node.op == Op.SUB else 1)]
-        if node.op in (Op.MUL, Op.SHL) and (by := self[node.operands[1]]).op == Op.SCALAR:
-            return [(node.operands[0], by.signed if node.op == Op.MUL else 1 << (by.detail & 63))]
-        return None
-
-
-def added(one: Linear, other: Linear, factor: int = 1) -> Linear:
-    total = {term: one.get(term, 0) + factor * other.get(term, 0) for term in (*one, *other)}
-    return {term: amount for term, amount in total.items() if amount}
-
-
-def is_constant(total: Linear) -> bool:
-    return total.keys() <= {ONE}
 
 
 class Body:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from hls_service.hls import timing
 from hls_service.hls.calls import Role
-from hls_service.hls.loop_facts.body import ONE, Body, Linear, added, is_constant
+from hls_service.hls.loop_facts.body import Body
 from hls_service.hls.loop_facts.results import Dependences, Pace
 from hls_service.llvm.ir import NO_ALIAS, Kind, Op
+from hls_service.llvm.linear import ONE, Linear, added, is_constant
 
 APART, SAME, UNKNOWN = range(3)
 

@@ -3,11 +3,12 @@
 from hls_service.hls.calls import Role
 from hls_service.hls.circuit import Circuit
 from hls_service.hls.interpreter.run import Run
-from hls_service.hls.loop_facts.body import Body, LinearNodes
+from hls_service.hls.loop_facts.body import Body
 from hls_service.hls.loop_facts.dependences import Memory, find_pace
 from hls_service.hls.loop_facts.logic import Scales, split_logic
 from hls_service.hls.loop_facts.results import Contents, LoopFacts, States
 from hls_service.llvm.ir import Op
+from hls_service.llvm.linear import LinearNodes
 from hls_service.llvm.loops import find_loops, successors
 from hls_service.llvm.module import Module
 from hls_service.llvm.source import place_of_loop

@@ -16,6 +16,8 @@ from hls_service.llvm.transforms.bounds import Bounds
 from hls_service.llvm.transforms.editing import defined_functions, function_of, run_where, spare_place
 from hls_service.llvm.walk import walk
 
+_MAX_ACCESSES = 128  # in a loop; each accumulator is compared with all
+
 
 def keep_accumulators(module: Module) -> None:
     """In innermost loops that still test first, as they do right after `sroa`."""
@@ -43,14 +45,15 @@ def _has_plain_shape(bounds: Bounds, loop: Loop) -> bool:
     rest = [it for it in header if it.op != Op.PHI]
     is_test = [it.op for it in rest] == [Op.ICMP, Op.BR] and bounds.node(rest[1].operands[0]) == rest[0]
     is_left_once = len(ways_out) == 1 and ways_out[0][0] == loop.header and bounds.graph.in_degree(ways_out[0][1]) == 1
-    return is_test and is_left_once and len(loop.latches) == 1 and bounds.graph.in_degree(loop.header) == 2
+    is_entered_once = bounds.graph.in_degree(loop.header) == 2 and bounds.dominates(loop.header, loop.latches[0])
+    return is_test and is_left_once and is_entered_once and len(loop.latches) == 1
 
 
 def _accumulators(bounds: Bounds, loop: Loop) -> list[list[Node]]:
     """The accesses of each address that the loop stores to, and that nothing else in it touches."""
     nodes = [node for block in sorted(loop.blocks) for node in bounds.nodes.body(block)]
     accesses = [node for node in nodes if node.op in (Op.LOAD, Op.STORE)]
-    if any(map(is_barrier, nodes)) or not _has_plain_shape(bounds, loop):
+    if len(accesses) > _MAX_ACCESSES or any(map(is_barrier, nodes)) or not _has_plain_shape(bounds, loop):
         return []
     by_address = defaultdict(list)
     for access in accesses:

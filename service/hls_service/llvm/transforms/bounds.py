@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 from hls_service.llvm.ir import IR, NO_SIGNED_WRAP, Kind, Op, Predicate
 from hls_service.llvm.loops import successors
@@ -79,7 +78,8 @@ class Bounds:
         self._nesting = 0
         self.nodes = Nodes(ir)
         self.node = self.nodes.__getitem__
-        self._facts = cache(self._facts_on_entry)
+        self._known_facts: dict[int, list[Sum]] = {}
+        self._addresses: dict[int, tuple[int, Sum]] = {}
 
     def is_reached(self, block: int) -> bool:
         return block in self._depths
@@ -91,14 +91,16 @@ class Bounds:
 
     def address(self, pointer: int) -> tuple[int, Sum]:
         """What it is based on, and the bytes from there."""
-        offset = Sum()
-        while (node := self.node(pointer)).op == Op.GEP:
+        chain = []
+        while pointer not in self._addresses and (node := self.node(pointer)).op == Op.GEP:
+            chain.append(node)
+            pointer = node.operands[0]
+        base, offset = self._addresses.get(pointer, (pointer, Sum()))
+        for node in reversed(chain):
             steps = zip(node.operands[1:], node.extras[1:], strict=True)
-            offset, pointer = (
-                sum((self.sum_of(it) * step for it, step in steps), offset + node.detail),
-                node.operands[0],
-            )
-        return pointer, offset
+            offset = sum((self.sum_of(it) * step for it, step in steps), offset + node.detail)
+            self._addresses[node.number] = base, offset
+        return base, offset
 
     def sum_of(self, value: int) -> Sum:
         if value not in self._sums:
@@ -175,14 +177,14 @@ class Bounds:
     def _last_step(self, value: int, limit: Sum, side: int) -> Sum:
         """A counter that goes from 0 in steps of 8 while it is below 64 gets no further than 56."""
         node = self.node(value)
-        start = self._start_of_counter(value, node, side) if node.op == Op.PHI and len(node.operands) == 2 else None
+        is_counter = node.op == Op.PHI and len(node.operands) == len(set(node.operands)) == 2
+        start = self._start_of_counter(value, node, side) if is_counter else None
         if start is None or (limit - start).values_used:
             return limit
         (following,) = (
             self.node(it) for it, to in zip(node.operands, node.extras, strict=True) if self.dominates(node.block, to)
         )
-        amount = self.node(following.operands[1])
-        step = abs(amount.signed) or 1
+        step = abs(self.node(following.operands[1]).signed) or 1
         return start + side * ((limit - start).get((), 0) * side // step * step)
 
     def _tested_limits(self, value: int, block: int | None, side: int) -> Iterator[Sum]:
@@ -218,6 +220,12 @@ class Bounds:
             return False
         self.relied_on |= end.values_used
         return max(map(abs, end.extremes(MAX_ARGUMENT))) < 1 << following.bits - 1
+
+    def _facts(self, block: int) -> list[Sum]:
+        if block not in self._known_facts:
+            self._known_facts[block] = []  # which is always right, should the question come back
+            self._known_facts[block] = self._facts_on_entry(block)
+        return self._known_facts[block]
 
     def _facts_on_entry(self, block: int) -> list[Sum]:
         """Sums that cannot be negative, because of the branch that leads here from outside any loop of its own."""

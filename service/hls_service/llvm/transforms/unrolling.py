@@ -5,11 +5,14 @@ from collections.abc import Container
 
 from hls_service.llvm import capi
 from hls_service.llvm.ir import IR, Op
+from hls_service.llvm.linear import LinearNodes
 from hls_service.llvm.loops import Loop
 from hls_service.llvm.module import Module, instructions
 from hls_service.llvm.own_actions import COMPLETELY, EVERYWHERE, MAX_GROWTH
 from hls_service.llvm.source import metadata_operands
+from hls_service.llvm.transforms.accesses import Accesses
 from hls_service.llvm.transforms.editing import function_of, latch_branches, loops_at, option, run_where
+from hls_service.llvm.transforms.jamming import EXACT_BITS, can_jam
 from hls_service.llvm.walk import walk
 
 # With no limit left, the unroller does only what a loop's metadata demands.
@@ -29,7 +32,8 @@ def unroll(module: Module, place: str, factor: int) -> None:
     is_for_all = place == EVERYWHERE and factor == 1
     chosen = [loop for loop, inner in loops if is_for_all or headers.isdisjoint(it.header for it in inner)]
     if (functions := _mark(module, ir, chosen, _UNROLL, factor)) and factor != 1:
-        with option("pragma-unroll-full-max-iterations", _MAX_TRIPS, 1_000_000):
+        trips = min(_MAX_TRIPS, MAX_GROWTH // min(_size(ir, loop) for loop in chosen))
+        with option("pragma-unroll-full-max-iterations", trips, 1_000_000):
             run_where(module, f"function(loop(loop-rotate),{AS_DEMANDED})", functions.__contains__)
 
 
@@ -44,14 +48,20 @@ def unroll_small(module: Module, size: int) -> None:
 
 
 def jam(module: Module, place: str, factor: int) -> None:
-    """Unrolls the loop around one, and fuses the copies of the inner one, if LLVM can prove that this is right."""
-    ir = walk(module)
-    headers = {loop.header for loop, _ in loops_at(module, ir, place)}
+    """Unrolls the loop around one, and fuses the copies of the inner one, if both LLVM and we can prove that right."""
+    nodes = LinearNodes(ir := walk(module), EXACT_BITS)
+    headers, accesses = {loop.header for loop, _ in loops_at(module, ir, place)}, Accesses(module, nodes)
     outers = [
-        loop for loop, inner in loops_at(module, ir, EVERYWHERE) if len(inner) == 1 and inner[0].header in headers
+        loop
+        for loop, inner in loops_at(module, ir, EVERYWHERE)
+        if len(inner) == 1 and inner[0].header in headers and can_jam(nodes, accesses, loop, inner[0])
     ]
     if factor > 1 and (functions := _mark(module, ir, outers, _JAM, factor)):
         run_where(module, "function(loop(loop-unroll-and-jam))", functions.__contains__)
+        # Where LLVM has refused, the demand must not wait for a later `jam`, when the proof may no longer hold.
+        for loop, _ in loops_at(module, ir := walk(module), EVERYWHERE):
+            if f"{_JAM}count" in map(_name_of, _properties(module, (branches := latch_branches(ir, loop))[0])):
+                _set_properties(module, branches, _JAM, [])
 
 
 def demand_unrolling(module: Module, branches: list[int], factor: int) -> None:
@@ -71,15 +81,19 @@ def wants_unrolling(module: Module, function: int) -> bool:
 def _mark(module: Module, ir: IR, loops: list[Loop], kind: str, factor: int) -> Container[int]:
     """Returns the functions that have a new demand."""
     functions, room = set(), MAX_GROWTH
-    sizes = (ir.blocks["end"] - ir.blocks["first"]).tolist()
     for loop in loops:
         branches = latch_branches(ir, loop)
-        growth = ((factor or _LIKELY_TRIPS) - 1) * sum(sizes[block] for block in loop.blocks)
+        growth = ((factor or _LIKELY_TRIPS) - 1) * _size(ir, loop)
         if growth <= room and not is_fixed(module, branches):
             room -= growth
             _set_properties(module, branches, kind, [_demand(module, kind, factor)])
             functions.add(function_of(branches[0]))
     return functions
+
+
+def _size(ir: IR, loop: Loop) -> int:
+    blocks = ir.blocks[list(loop.blocks)]
+    return int((blocks["end"] - blocks["first"]).sum())
 
 
 def _demand(module: Module, kind: str, factor: int) -> int:

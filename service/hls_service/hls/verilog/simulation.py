@@ -20,6 +20,7 @@ _VERILATOR = (
     *("--cc", "--main", "--timing", "--top-module", "testbench", "--Mdir", "model", "-O3"),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-assign", "fast", "--x-initial", "fast", "--output-split", "0"),
     *("--unroll-count", "4096", "--unroll-stmts", "200", "--max-num-width", "1048576"),
+    "-fno-dfg",  # with this optimiser, Verilator 5.006 gets some circuits wrong that Icarus runs right
 )
 _CXX = ("-std=gnu++20", "-fcoroutines", "-w", "-DVL_TIME_CONTEXT")
 _LIBRARY = ("verilated.cpp", "verilated_timing.cpp", "verilated_threads.cpp")

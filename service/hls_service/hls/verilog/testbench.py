@@ -25,7 +25,7 @@ _LONGEST_FLOAT = 312  # digits before the point, and what surrounds them
 _HEAD = """\
 // Makes the calls that the program's own run made, and checks what the circuit returns, writes and prints.
 // Run it from the folder above:
-//   $ verilator --binary --top-module testbench test/testbench.v *.v && obj_dir/Vtestbench
+//   $ verilator --binary -fno-dfg --top-module testbench test/testbench.v *.v && obj_dir/Vtestbench
 //   $ iverilog -s testbench test/testbench.v *.v && ./a.out
 /* verilator lint_off WIDTH */ /* verilator lint_off BLKSEQ */ /* verilator lint_off UNUSED */
 module testbench;"""

@@ -5,7 +5,7 @@ import re
 import pytest
 from gcc_support import KERNEL_FILES, sh, unit_of
 
-from hls_service.gcc.commands import run_command, shell
+from hls_service.builds.commands import run_command, shell
 from hls_service.gcc.counters import Counted
 from hls_service.gcc.machines import MACHINES
 from hls_service.gcc.work import total_work

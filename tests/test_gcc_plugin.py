@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import ROOT, cli
 
 from hls_gym.gcc.breeding import Breeder
+from hls_service.builds.objects import sizes_of
 from hls_service.gcc.listing import as_text
-from hls_service.gcc.objects import sizes_of
 from hls_service.gcc.orders import FileOrder, Order, order_file
 from hls_service.gcc.passes import REGIONS
 from hls_service.gcc.program import pipeline_of

@@ -12,13 +12,13 @@ import pytest
 from gcc_support import COMPILERS, PACKER, contents, packer_in, sh
 from support import COMMAND, ROOT, cli, cli_json, is_gone, wait_until
 
+from hls_gym.builds.timing import Timing
 from hls_gym.gcc import finalists
 from hls_gym.gcc.project import open_project
 from hls_gym.gcc.proposer import load_proposer
 from hls_gym.gcc.settings import Settings
-from hls_gym.gcc.timing import Timing
 from hls_gym.gcc.tuner import Tuner
-from hls_service.gcc.objects import function_symbols
+from hls_service.builds.objects import function_symbols
 
 RUN = ("--run", "./packer < input")
 QUICK = ("--seconds", 1.5, "--max-slowdown", "200%")

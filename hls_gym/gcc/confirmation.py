@@ -12,8 +12,8 @@ from hls_gym.gcc.function_search import FunctionSearch, Place
 from hls_gym.gcc.meters import Listings
 from hls_gym.gcc.placement import padded, paddings_like
 from hls_gym.gcc.project import File, Project
+from hls_service.builds.objects import function_symbols
 from hls_service.errors import EvaluationError
-from hls_service.gcc.objects import function_symbols
 from hls_service.gcc.orders import FileOrder, Order
 from hls_service.gcc.work import Work
 

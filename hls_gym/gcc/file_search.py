@@ -10,11 +10,11 @@ from hls_gym.gcc.meters import Listings, Profile
 from hls_gym.gcc.population import Market, Population, Proposal, Variant
 from hls_gym.gcc.project import File, Project
 from hls_gym.gcc.rounds import Clock, Rounds
+from hls_service.builds.objects import function_symbols, sizes_of
 from hls_service.cache import digest
 from hls_service.errors import EvaluationError
 from hls_service.gcc.calls import Step
 from hls_service.gcc.listing import Listing, source_name
-from hls_service.gcc.objects import function_symbols, sizes_of
 from hls_service.gcc.orders import FileOrder, Order
 from hls_service.gcc.work import Work, total_work
 

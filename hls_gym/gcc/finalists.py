@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hls_gym.builds.timing import Timing, time_pairs
 from hls_gym.gcc.meters import Listings, Profile, whole_of
 from hls_gym.gcc.project import File, Project
-from hls_gym.gcc.timing import Timing, time_pairs
+from hls_service.builds.build import Image
+from hls_service.builds.objects import Sizes, sizes_of, total
 from hls_service.errors import EvaluationError, Miscompile
-from hls_service.gcc.build import Image
 from hls_service.gcc.calls import Step
-from hls_service.gcc.objects import Sizes, sizes_of, total
 from hls_service.gcc.orders import FileOrder
 
 

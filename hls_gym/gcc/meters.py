@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
-from hls_gym.gcc.runner import Runner
+from hls_gym.builds.runner import Runner
+from hls_service.builds.objects import function_symbols
 from hls_service.errors import EvaluationError
-from hls_service.gcc.build import Build
+from hls_service.gcc.build import GccBuild
 from hls_service.gcc.calls import Step
 from hls_service.gcc.counters import Counted
 from hls_service.gcc.listing import Listing
 from hls_service.gcc.machines import MACHINES, Machine
-from hls_service.gcc.objects import function_symbols
 from hls_service.gcc.trace import Trace
 from hls_service.gcc.work import Work, total_work
 
@@ -36,7 +36,7 @@ def whole_of(profile: Profile) -> Work:
 class _Counters:
     name = "block counters"
 
-    def __init__(self, build: Build, runner: Runner, folder: Path, machine: Machine) -> None:
+    def __init__(self, build: GccBuild, runner: Runner, folder: Path, machine: Machine) -> None:
         self._build, self._runner, self._folder, self._machine = build, runner, folder, machine
         self._latest: dict[Step, tuple[Listing, Counted]] = {}
         self.idle: dict[Step, str] = {}  # files of which nothing runs can stay as they are
@@ -59,7 +59,7 @@ class _Counters:
 class _Tracer:
     name = "QEMU's trace"
 
-    def __init__(self, build: Build, runner: Runner, folder: Path, binary: Path) -> None:
+    def __init__(self, build: GccBuild, runner: Runner, folder: Path, binary: Path) -> None:
         self._build, self._runner, self._folder, self._binary = build, runner, folder, binary
 
     def measure(self, listings: Listings) -> Profile:
@@ -73,7 +73,7 @@ class _Tracer:
 
 
 def find_meter(
-    build: Build, runner: Runner, folder: Path, binary: Path, baseline: Listings
+    build: GccBuild, runner: Runner, folder: Path, binary: Path, baseline: Listings
 ) -> tuple[Meter, Profile] | None:
     """With the baseline's profile. None if neither way sees anything, as when the run is on another machine."""
     folder.mkdir()

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from hls_gym.gcc.function_search import Place
 from hls_gym.gcc.project import File
-from hls_service.gcc.objects import Symbol
+from hls_service.builds.objects import Symbol
 from hls_service.gcc.orders import FileOrder, Order
 
 _LINE = 64

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -12,15 +11,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
+from hls_gym.builds.first_steps import temporary_store
+from hls_gym.builds.runner import Runner
 from hls_gym.gcc.first_steps import find_binary, first_build, first_run
 from hls_gym.gcc.meters import Listings, Meter, Profile, find_meter, whole_of
-from hls_gym.gcc.runner import Runner
 from hls_gym.gcc.settings import Settings
+from hls_service.builds.commands import run_command, shell
+from hls_service.builds.objects import Sizes, function_symbols, sizes_of
 from hls_service.errors import EvaluationError, InputError, Miscompile, ending
 from hls_service.gcc.calls import Step
-from hls_service.gcc.commands import run_command, shell
 from hls_service.gcc.listing import Function, Listing, source_name
-from hls_service.gcc.objects import Sizes, function_symbols, sizes_of
 from hls_service.gcc.orders import FileOrder
 from hls_service.gcc.work import Work, total_work
 
@@ -167,11 +167,8 @@ class Project:
 
 @contextlib.contextmanager
 def open_project(settings: Settings, announce: Callable[[str], None] = lambda stage: None) -> Iterator[Project]:
-    with (
-        tempfile.TemporaryDirectory(prefix="hls-gym-", ignore_cleanup_errors=True) as store,
-        ThreadPoolExecutor(settings.jobs) as threads,
-    ):
+    with temporary_store() as store, ThreadPoolExecutor(settings.jobs) as threads:
         try:
-            yield Project(settings, Path(store).resolve(), threads, announce)
+            yield Project(settings, store, threads, announce)
         finally:
             threads.shutdown(cancel_futures=True)

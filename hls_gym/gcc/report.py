@@ -11,9 +11,9 @@ from hls_gym.gcc.finalists import Finalist
 from hls_gym.gcc.meters import Listings
 from hls_gym.gcc.project import Project
 from hls_gym.gcc.tuner import Tuned
+from hls_service.builds.objects import function_symbols
 from hls_service.gcc.calls import Step
 from hls_service.gcc.listing import source_name
-from hls_service.gcc.objects import function_symbols
 from hls_service.gcc.work import Work
 
 FORMAT_VERSION = 1

@@ -10,43 +10,37 @@ from typing import Any
 
 import click
 
+from hls_gym.builds.settings import DEFAULT_TIMEOUT
+from hls_gym.cli.builds import build_options, results_folder, timing_cell
 from hls_gym.cli.interrupts import patient, tidy_up_when_ended
-from hls_gym.cli.options import compiler_options, json_option
+from hls_gym.cli.options import json_option
 from hls_gym.cli.printing import print_table, print_warnings
 from hls_gym.gcc.settings import DEFAULT_SECONDS, Settings
 from hls_gym.progress import LOG_SECONDS, status_bar
-from hls_gym.search.results import check_folder, unused_folder
 from hls_service.errors import InputError
 from hls_service.gcc.toolchain import readable_names
-from hls_service.hls.source import Source
 
 _FUNCTIONS_SHOWN = 10
 
 
 @click.command()
-@click.argument("files", nargs=-1, metavar="[FILE]...", type=Path)
-@click.option("--build", metavar="CMD", help="Your build command, such as make. It runs in a copy of this folder.")
-@click.option("--run", metavar="CMD", help="Runs the program on a typical input.  [default for FILE: the program]")
+@build_options
 @click.option("--until", metavar="REGEX", help="End the run at the first line of output that matches.")
 @click.option("--check", metavar="CMD", help="A test for the finalists only. It passes with exit status 0.")
 @click.option("--unchecked", is_flag=True, help="Accept a result that was never run.")
 @click.option("--cc", "compiler", metavar="GCC", help="The compiler.  [default: the build's own, or gcc]")
-@compiler_options
 @click.option("--elf", metavar="FILE", help="Measure this linked image instead of the objects.")
 @click.option("--exclude", multiple=True, metavar="NAME", help="Leave these functions alone. * is a wildcard.")
 @click.option("--max-slowdown", default="1%", show_default=True, metavar="SHARE", help="Against the build as it is.")
 @click.option("--reorder-only", is_flag=True, help="Use none of GCC's size options.")
 @click.option("--seconds", default=DEFAULT_SECONDS, show_default=True, help="Search for this long.")
-@click.option("--timeout", default=600.0, show_default=True, help="Seconds for the first run, and for --check.")
+@click.option("--timeout", default=DEFAULT_TIMEOUT, show_default=True, help="Seconds for the first run and --check.")
 @click.option("--model", type=Path, metavar="FILE", help="Take the first candidates from what `gcc train` saved.")
 @click.option("--seed", default=0, show_default=True, help="Seed of the search.")
 @click.option("-j", "--jobs", type=int, help="Compilers at a time.  [default: one a core]")
 @click.option("-o", "--output", metavar="DIR", type=Path, help="Folder for the results.  [default: a new NAME-tuned]")
 @json_option
 def tune(
-    files: tuple[Path, ...],
-    include_dirs: tuple[str, ...],
-    defines: tuple[str, ...],
     exclude: tuple[str, ...],
     max_slowdown: str,
     model: Path | None,
@@ -63,17 +57,12 @@ def tune(
     from hls_gym.gcc.proposer import SHIPPED, load_proposer
     from hls_gym.gcc.tuner import Tuner
 
-    if (include_dirs or defines) and not files:
-        raise InputError("-I and -D are for source files. A --build has its own.")
     settings = Settings(
-        source=Source(files, tuple(map(Path, include_dirs)), defines) if files else None,
         exclude=tuple(name for names in exclude for name in names.split(",")),
         max_slowdown=_share(max_slowdown),
         **{name: value for name, value in options.items() if value is not None},
     )
-    stem = files[0].stem if files else str(Path("..", settings.folder.name))  # a build's own tree stays as it is
-    check_folder(output or unused_folder(stem), ())
-    results.check_folder_is_ours(output or unused_folder(stem))
+    folder = results_folder(output, settings.stem, (results.ORDER, results.PLUGIN), (results.LEVEL, results.SOURCES))
     start, proposer = time.monotonic(), load_proposer(model or SHIPPED)
     tidy_up_when_ended()
     with status_bar(log_seconds=LOG_SECONDS) as show, open_project(settings, lambda stage: show(0, stage)) as project:
@@ -83,14 +72,14 @@ def tune(
             interrupts.start_counting()
             tuned = tuner.tune()
         figures = {**report.summary(project, tuned), "seconds": round(time.monotonic() - start, 1)}
-        figures = results.write_results(output or unused_folder(stem), project, tuned.result, figures)
+        figures = results.write_results(folder(), project, tuned.result, figures)
     print_warnings(project.warnings)
     if as_json:
         click.echo(json.dumps(figures))
     else:
         _print_builds(figures)
         _print_functions(figures["functions"])
-        _print_verdict(figures, is_build=not files)
+        _print_verdict(figures, is_build=bool(settings.build))
 
 
 def _share(text: str) -> float:
@@ -120,12 +109,8 @@ def _print_builds(figures: dict[str, Any]) -> None:
         if not build:
             rows.append([label, "unavailable"])
             continue
-        timed = (
-            build["timed"]
-            and f"{_change(build['timed']['median'])} ±{(build['timed']['high'] - build['timed']['low']) / 2:.1%}"
-        )
         size = [f"{build['size']:,}", _change(build["size"] / max(figures["size_baseline"], 1) - 1)]
-        speed = ["fails", ""] if build["fault"] else [_change(build["slowdown"]), timed or ""]
+        speed = ["fails", ""] if build["fault"] else [_change(build["slowdown"]), timing_cell(build["timed"])]
         rows.append([label, *size, *([f"{build['ram']:,}"] * is_linked), f"{build['stack']:,}", *speed])
     print_table(("build", "flash" if is_linked else "size", "", *(["RAM"] * is_linked), "stack", "work", "time"), rows)
 

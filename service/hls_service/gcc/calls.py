@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from hls_service.builds.sources import SOURCE_SUFFIXES
 from hls_service.errors import InputError
-from hls_service.gcc.sources import SOURCE_SUFFIXES
 from hls_service.gcc.unit import Unit, without
 
 _NAME_NO_SOURCE = {"-o", "-dumpbase", "-dumpbase-ext", "-MT", "-MQ", "-include", "-imacros", "-D"}

@@ -11,17 +11,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hls_service.builds.commands import Finished, run_command
+from hls_service.builds.objects import sizes_of
+from hls_service.builds.sources import language_of
 from hls_service.cache import digest
 from hls_service.errors import CompilerCrash, EvaluationError, InputError, Miscompile, ToolError, ending
-from hls_service.gcc.commands import Finished, run_command
 from hls_service.gcc.counters import Counted
 from hls_service.gcc.features import read_gimple
 from hls_service.gcc.listing import REMARK, Listing, as_bytes, as_text
 from hls_service.gcc.machines import MACHINES
-from hls_service.gcc.objects import sizes_of
 from hls_service.gcc.orders import Order
 from hls_service.gcc.passes import Pipeline
-from hls_service.gcc.sources import language_of
 from hls_service.gcc.toolchain import Gcc, find_gcc, first_error
 from hls_service.gcc.unit import plain_unit
 from hls_service.gcc.work import total_work

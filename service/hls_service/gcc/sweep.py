@@ -15,10 +15,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from hls_service.builds.objects import expected_padding, sizes_of
 from hls_service.cache import digest
 from hls_service.errors import CompilerCrash
 from hls_service.gcc.listing import Listing, as_bytes, as_text
-from hls_service.gcc.objects import expected_padding, sizes_of
 from hls_service.gcc.orders import Order, order_file
 from hls_service.gcc.passes import Pipeline
 from hls_service.gcc.toolchain import first_error

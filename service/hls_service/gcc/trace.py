@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from hls_service.builds.objects import Symbol
 from hls_service.gcc import work
-from hls_service.gcc.objects import Symbol
 from hls_service.gcc.work import Work
 
 EMULATORS = ("qemu-system-arm", "qemu-system-aarch64")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from hls_service.builds.build import Build
+from hls_service.builds.commands import Finished, Stream, run_command, shell
 from hls_service.errors import InputError, Miscompile, ending
-from hls_service.gcc.build import Build
-from hls_service.gcc.commands import Finished, Stream, run_command, shell
 
 SideChannel = tuple[int, Callable[[bytes], None]]
 _SHELL_COULD_NOT_RUN = (126, 127)
@@ -47,13 +47,20 @@ def _first_difference(one: Stream, two: Stream) -> str:
 class Runner:
     """Making one runs the baseline. Each run starts from the same files, because what it writes is undone."""
 
-    def __init__(self, build: Build, command: str, until: re.Pattern[bytes] | None, timeout: float) -> None:
+    def __init__(
+        self,
+        build: Build,
+        command: str,
+        until: re.Pattern[bytes] | None,
+        timeout: float,
+        advice: str = "See --timeout.",
+    ) -> None:
+        """`advice` is for a run that does not end."""
         self._build, self._command, self._until = build, build.tree.moved(command), until
         self.expected = self._run(timeout)
         status, output, errors, self.seconds = self.expected.finished
         last_words = f"\n{errors.last_lines() or output.last_lines()}".rstrip()
         if status is None:
-            advice = "Check --until." if until else "If it never exits, give --until."
             raise InputError(f"the run did not end within {timeout:g} seconds. {advice}{last_words}")
         if status < 0 or status in _SHELL_COULD_NOT_RUN or (status in _SHELL_SAW_SIGNAL and errors.end):
             raise InputError(f"the run of the unchanged build failed ({ending(status)}).{last_words}")
@@ -74,19 +81,33 @@ class Runner:
     def _patience(self) -> float:
         return 10 * self.seconds + 5
 
-    def run(self, patience: float = 1, side_channel: SideChannel | None = None, path: Path | None = None) -> float:
-        """Returns the seconds that it took. `path` goes first on PATH."""
-        outcome = self._run(patience * self._patience, side_channel, path)
+    def run(
+        self,
+        patience: float = 1,
+        side_channel: SideChannel | None = None,
+        path: Path | None = None,
+        under: Sequence[str] = (),
+    ) -> float:
+        """Returns the seconds that it took. `path` goes first on PATH, and `under` is a tool that starts the shell."""
+        outcome = self._run(patience * self._patience, side_channel, path, under)
         if difference := self.expected.difference(outcome):
             raise Miscompile(difference)
         return outcome.finished.seconds
 
-    def _run(self, timeout: float, side_channel: SideChannel | None = None, path: Path | None = None) -> Outcome:
+    def _run(
+        self,
+        timeout: float,
+        side_channel: SideChannel | None = None,
+        path: Path | None = None,
+        under: Sequence[str] = (),
+    ) -> Outcome:
         tree, environment = self._build.tree, self._build.environment
         if path:
             environment = {**environment, "PATH": f"{path}:{environment.get('PATH', '')}"}
         before = tree.stamps()
-        finished = run_command(shell(self._command), tree.copy, environment, timeout, self._until, side_channel)
+        finished = run_command(
+            [*under, *shell(self._command)], tree.copy, environment, timeout, self._until, side_channel
+        )
         changes = tree.changes(before, outside_too=True)
         files = {tree.name_of(path): _digest(path) for path in changes}
         tree.undo(changes, before)

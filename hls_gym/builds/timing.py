@@ -7,8 +7,8 @@ import statistics
 import time
 from typing import NamedTuple
 
-from hls_gym.gcc.runner import Runner
-from hls_service.gcc.build import Build, Image
+from hls_gym.builds.runner import Runner
+from hls_service.builds.build import Build, Image
 
 _FEWEST_PAIRS, _MOST_PAIRS = 6, 400
 

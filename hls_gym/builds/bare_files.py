@@ -6,9 +6,8 @@ import os
 import shlex
 from pathlib import Path
 
+from hls_service.builds.sources import language_of
 from hls_service.errors import InputError
-from hls_service.gcc.sources import language_of
-from hls_service.gcc.toolchain import Gcc
 from hls_service.hls.source import Source
 
 
@@ -16,7 +15,7 @@ def program_name(source: Source) -> str:
     return source.files[0].stem
 
 
-def build_command(source: Source, gcc: Gcc, folder: Path) -> str:
+def build_command(source: Source, compiler: Path, folder: Path) -> str:
     """Makes the program under its first file's name, and as a.out. Paths stay as the user's own command has them."""
     for file in source.files:
         if not (folder / file).is_file():
@@ -27,7 +26,7 @@ def build_command(source: Source, gcc: Gcc, folder: Path) -> str:
         return os.path.abspath(folder / path) if is_outside else f"./{path}" if str(path)[0] in "-@" else str(path)
 
     words = [
-        str(gcc.driver),
+        str(compiler),
         "-O2",
         *(f"-I{spelled(d)}" for d in source.include_dirs),
         *(f"-D{d}" for d in source.defines),

@@ -35,7 +35,15 @@ def summarise(slowdowns: list[float]) -> Timing:
     return Timing(statistics.median(ordered), ordered[outside], ordered[-1 - outside], count)
 
 
-def time_pairs(build: Build, runner: Runner, baseline: Image, other: Image, limit: float, seconds: float) -> Timing:
+def time_pairs(
+    build: Build,
+    runner: Runner,
+    baseline: Image,
+    other: Image,
+    limit: float,
+    seconds: float,
+    fewest: int = _FEWEST_PAIRS,
+) -> Timing:
     """Until it is clear on which side of `limit` the slowdown lies, or the time is used. A suspect gets thrice that."""
     end, slowdowns = time.monotonic() + seconds, list[float]()
     build.install(baseline)
@@ -45,9 +53,9 @@ def time_pairs(build: Build, runner: Runner, baseline: Image, other: Image, limi
             build.install(*((other, baseline) if is_other else (baseline, other)))
             taken[is_other] = runner.run()
         slowdowns.append(taken[True] / taken[False] - 1)
-        if len(slowdowns) >= _FEWEST_PAIRS:
+        if len(slowdowns) >= fewest:
             timing = summarise(slowdowns)
-            is_clear = len(slowdowns) >= 2 * _FEWEST_PAIRS and not timing.low <= limit <= timing.high
+            is_clear = len(slowdowns) >= 2 * fewest and not timing.low <= limit <= timing.high
             is_suspect = timing.median > limit and not timing.is_slower_than(limit)
             if is_clear or len(slowdowns) == _MOST_PAIRS or time.monotonic() > end + 2 * seconds * is_suspect:
                 return timing

@@ -34,13 +34,13 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def results_folder(
-    output: Path | None, stem: str, always: Sequence[str], others: Sequence[str] = ()
+    output: Path | None, stem: str, kind: str, always: Sequence[str], others: Sequence[str] = ()
 ) -> Callable[[], Path]:
     """Checks it now. Its name is settled later, as another command may take a default one in the meantime."""
     from hls_gym.builds.results import check_folder_is_ours
 
     def folder() -> Path:
-        return output or unused_folder(stem)
+        return output or unused_folder(stem, kind)
 
     check_folder(folder(), ())
     check_folder_is_ours(folder(), always, others)

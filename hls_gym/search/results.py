@@ -51,9 +51,9 @@ def verdict(result: TuneResult) -> str:
     return f"{speed}, with {result.area_ratio:.2f}x its logic, after {result.evaluations:,} evaluations{ending}."
 
 
-def unused_folder(stem: str) -> Path:
+def unused_folder(stem: str, kind: str = "tuned") -> Path:
     """`fir-tuned`, or else `fir-tuned-2` and so on: an earlier result may be the better one."""
-    names = itertools.chain([f"{stem}-tuned"], (f"{stem}-tuned-{number}" for number in itertools.count(2)))
+    names = itertools.chain([f"{stem}-{kind}"], (f"{stem}-{kind}-{number}" for number in itertools.count(2)))
     return next(Path(name) for name in names if not os.path.lexists(name))
 
 

@@ -62,7 +62,8 @@ def tune(
         max_slowdown=_share(max_slowdown),
         **{name: value for name, value in options.items() if value is not None},
     )
-    folder = results_folder(output, settings.stem, (results.ORDER, results.PLUGIN), (results.LEVEL, results.SOURCES))
+    ours = (results.ORDER, results.PLUGIN), (results.LEVEL, results.SOURCES)
+    folder = results_folder(output, settings.stem, "tuned", *ours)
     start, proposer = time.monotonic(), load_proposer(model or SHIPPED)
     tidy_up_when_ended()
     with status_bar(log_seconds=LOG_SECONDS) as show, open_project(settings, lambda stage: show(0, stage)) as project:

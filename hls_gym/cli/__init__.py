@@ -9,6 +9,7 @@ from hls_gym.cli.cycles import cycles
 from hls_gym.cli.datasets import datasets
 from hls_gym.cli.doctor import doctor
 from hls_gym.cli.gcc import gcc
+from hls_gym.cli.layout import layout
 from hls_gym.cli.leaderboard import leaderboard
 from hls_gym.cli.portfolio import portfolio
 from hls_gym.cli.recommend import recommend
@@ -35,7 +36,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(tune, gcc, cycles, unroll, verilog, simulate, synthesize),
+        *(tune, gcc, layout, cycles, unroll, verilog, simulate, synthesize),
         *(train, study, recommend, leaderboard, datasets, vocabulary, portfolio, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

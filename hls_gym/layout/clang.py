@@ -21,7 +21,13 @@ _USUAL_NAMES = ("cc", "gcc", "clang", "c++", "g++", "clang++")
 
 class Clang(NamedTuple):
     driver: Path
+    version: int
     linker: Path  # lld, since GNU ld takes no order of symbols
+
+
+def versions_in(text: bytes) -> set[int]:
+    """Of clang, as it names itself in its banner and in what it compiles."""
+    return set(map(int, re.findall(rb"clang version (\d+)", text)))
 
 
 def find_clang(name: str | None = None) -> Clang:
@@ -29,13 +35,13 @@ def find_clang(name: str | None = None) -> Clang:
         raise ToolError(f"there is no compiler {name!r}. Install clang, or give its path.")
     driver = Path(found).absolute()
     banner = subprocess.run([driver, "--version"], stdin=subprocess.DEVNULL, capture_output=True).stdout
-    version = int(match[1]) if (match := re.search(rb"clang version (\d+)", banner)) else 0
+    version = max(versions_in(banner), default=0)
     if version < min(VERSIONS):
         raise ToolError(f"{driver} is not clang {min(VERSIONS)} or later.")
     names = (str(driver.resolve().with_name("ld.lld")), *(f"ld.lld-{v}" for v in (version, *VERSIONS)), "ld.lld")
     if not (linker := next(filter(None, map(shutil.which, names)), None)):
         raise ToolError(f"laying out code needs LLVM's linker. Run `sudo apt-get install lld-{version}`.")
-    return Clang(driver, Path(linker).absolute())
+    return Clang(driver, version, Path(linker).absolute())
 
 
 class ClangBuild(Build):

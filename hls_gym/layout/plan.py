@@ -91,11 +91,13 @@ def _cluster_lines(parts: dict[Function, list[list[int]]]) -> Iterator[str]:
             yield from (f"c {' '.join(str(function.blocks[at].number) for at in blocks)}" for blocks in clusters)
 
 
-def layout_flags(folder: Path, clang: Clang) -> list[str]:
+def layout_flags(folder: Path, clang: Clang, algorithms: Algorithms) -> list[str]:
     """For both compiling and linking, so that neither may warn of the other's."""
     return [
         "--start-no-unused-arguments",
         *("-ffunction-sections", f"-fbasic-block-sections=list={folder / CLUSTERS}"),
+        # Chaining moves the tops of loops, so the compiler's padding for them would only fill the cache.
+        *(["-falign-loops=1"] if algorithms.chain else []),
         f"--ld-path={clang.linker}",
         *("-Xlinker", f"--symbol-ordering-file={folder / SYMBOLS}", "-Xlinker", "--no-warn-symbol-ordering"),
         "--end-no-unused-arguments",

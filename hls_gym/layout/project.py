@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from hls_gym.builds.first_steps import copy_folder, likely_programs, run_line, temporary_store, warn_of_status
 from hls_gym.builds.runner import Runner
@@ -12,16 +13,21 @@ from hls_gym.builds.timing import Timing, time_pairs
 from hls_gym.files import write_files
 from hls_gym.layout import valgrind
 from hls_gym.layout.blocks import MAP_FLAG, Code, read_code
-from hls_gym.layout.clang import ClangBuild, find_clang
-from hls_gym.layout.plan import layout_flags
+from hls_gym.layout.clang import ClangBuild, find_clang, versions_in
+from hls_gym.layout.plan import lay_out, layout_files, layout_flags
 from hls_gym.layout.profile import make_profile
-from hls_gym.layout.settings import Settings
+from hls_gym.layout.settings import Algorithms, Settings
 from hls_service.builds.build import Image
 from hls_service.errors import InputError, Miscompile
 
 Show = Callable[[float, str], None]  # the share that is done, and the stage
 _NOTABLE_SHARE = 0.25
 _TIMING_SECONDS = 2.0
+
+
+class LaidOut(NamedTuple):
+    files: dict[str, bytes]
+    image: Image
 
 
 class Project:
@@ -58,6 +64,9 @@ class Project:
                 "clang, without -flto, and not strip them. If it names GCC by its path or version, as a CMake folder "
                 "that is configured does, configure it again with CC=clang, or within --build."
             )
+        used = {version for path in code if code[path] for version in versions_in(self.baseline[path])}
+        if used and self.clang.version not in used:  # each version numbers the blocks in its own way
+            raise InputError(f"the build calls clang {max(used)}, not {self.clang.driver}. Name that one with --cc.")
         return code
 
     def _warn_of_other_code(self, code: dict[Path, list[Code]], counts: dict[Path, valgrind.Counts]) -> None:
@@ -82,14 +91,15 @@ class Project:
         warn_of_status(runner, self.warnings.append)
         return runner
 
-    def make(self, files: Mapping[str, bytes]) -> Image:
-        """Builds with a layout's files, and checks the runs."""
+    def make(self, algorithms: Algorithms) -> LaidOut:
+        """Builds with the layout that they give, and checks the runs."""
+        files = layout_files(lay_out(self.profile, algorithms), algorithms)
         write_files({self._store / name: contents for name, contents in files.items()})
-        image = self.build.make(layout_flags(self._store, self.clang))
+        image = self.build.make(layout_flags(self._store, self.clang, algorithms))
         with _checking():
             for runner in {self.runner, self.measured}:
                 runner.run()
-        return image
+        return LaidOut(files, image)
 
     def misses(self, image: Image, cache_kb: int) -> int:
         self.build.install_for_valgrind(image)

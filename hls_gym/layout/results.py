@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hls_gym.builds.results import PROGRAMS, programs_of, save
 from hls_gym.builds.timing import Timing
-from hls_gym.layout.plan import lay_out, layout_files, layout_flags
+from hls_gym.layout.plan import layout_flags
 from hls_gym.layout.project import Project, Show
 from hls_service.builds.build import Image
 
@@ -29,8 +29,7 @@ class Trial(NamedTuple):
 def try_layout(project: Project, show: Show) -> Trial:
     settings = project.settings
     show(0.45, "building with the layout")
-    files = layout_files(lay_out(project.profile, settings.algorithms), settings.algorithms)
-    image = project.make(files)
+    files, image = project.make(settings.algorithms)
     show(0.75, "counting misses")
     before, after = (project.misses(each, settings.cache_kb) for each in (project.baseline, image))
     show(0.9, "timing")
@@ -52,7 +51,7 @@ def write_results(folder: Path, project: Project, trial: Trial) -> dict[str, Any
         "function_bytes": sum(block.size for function in functions for block in function.blocks),
         "reached_bytes": sum(f.blocks[at].size for f in functions for at in +f.counts),
         "compiler": str(project.clang.driver),
-        "flags": layout_flags(folder, project.clang) if trial.is_gain else [],
+        "flags": layout_flags(folder, project.clang, settings.algorithms) if trial.is_gain else [],
         "binary": str(folder / PROGRAMS / project.binary.name),
         "folder": str(folder),
     }

@@ -27,7 +27,8 @@ def write_results(folder: Path, project: Project, result: Finalist, figures: dic
         **{f"{SOURCES}/{file.name}": file.read_bytes() for file in PLUGIN_SOURCES.iterdir()},
     }
     if result.flags:  # a plain -Os would lose to a later -O of the build's own
-        files[LEVEL] = f"*cc1_options:\n+ {' '.join(result.flags)}\n\n".encode()
+        # Without the last space, -save-temps joins the next flag on.
+        files[LEVEL] = f"*cc1_options:\n+ {' '.join(result.flags)} \n\n".encode()
         flags.append(f"-specs={folder / LEVEL}")
     made = {step.object: contents for step, contents in result.objects.items() if step.object == project.binary}
     programs = programs_of(project.build, made | result.image, project.binary, project.warnings.append)

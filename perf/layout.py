@@ -33,10 +33,8 @@ OURS = {
     "all three": Algorithms(),
 }
 # For both rivals, the settings that missed least of those that we tried.
-PGO = (
-    "-fprofile-use=tpcb.profdata -fsplit-machine-functions -mllvm -enable-ext-tsp-block-placement "
-    "-ffunction-sections -fuse-ld=lld -Wl,-z,keep-text-section-prefix"
-)
+PGO = "-fprofile-use=tpcb.profdata -mllvm -enable-ext-tsp-block-placement -ffunction-sections -fuse-ld=lld"
+PGO_SPLITTING = "-fsplit-machine-functions -Wl,-z,keep-text-section-prefix"  # which would hinder BOLT
 BOLT = (
     "-reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold -split-eh -icf=1 "
     "-peepholes=all -plt=all -frame-opt=hot -simplify-rodata-loads"
@@ -79,8 +77,8 @@ def rival_programs(folder: Path) -> dict[str, bytes]:
     steps = {
         "BOLT": bolt,
         "clang's PGO": f"{build_line('-fprofile-generate=raw')} && {train} && "
-        f"llvm-profdata merge raw -o tpcb.profdata && {build_line(f'{PGO} {RELOCATIONS}')}",
-        "PGO, then BOLT": bolt,
+        f"llvm-profdata merge raw -o tpcb.profdata && {build_line(f'{PGO} {PGO_SPLITTING}')}",
+        "PGO, then BOLT": f"{build_line(f'{PGO} {RELOCATIONS}')} && {bolt}",
     }
     print(f"a plain build: {processor_seconds(sh, build_line(RELOCATIONS), folder):.1f} s")
     sh("./tpcb loaded load", folder)

@@ -51,7 +51,7 @@ llvm:
 # The 32-bit C library is for the native builds that the interpreter is compared with. gcc-multilib would
 # bring it too, but conflicts with Debian's cross compilers.
 test-tools: .gcc/gcc
-	@$(APT_INSTALL) clang-19 llvm-19 csmith libcsmith-dev gcc git libc6-dev-i386 iproute2 util-linux
+	@$(APT_INSTALL) clang-19 llvm-19 lld-19 csmith libcsmith-dev gcc git libc6-dev-i386 iproute2 util-linux
 	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev gcc-$$(gcc -dumpversion)-plugin-dev g++ make cmake ninja-build
 	@$(APT_INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-$$(gcc -dumpversion)-plugin-dev-aarch64-linux-gnu
 	@$(APT_INSTALL) verilator iverilog yosys

@@ -16,7 +16,11 @@ from hls_service.errors import EvaluationError, HlsGymError, InputError, ToolErr
 
 __all__ = ["EvaluationError", "HlsGymError", "InputError", "ToolError"]
 
-ENVIRONMENTS = {"hls-legup-v0": "hls_gym.envs.hls:HlsEnv", "gcc-reorder-v0": "hls_gym.envs.gcc:GccEnv"}
+ENVIRONMENTS = {
+    "hls-legup-v0": "hls_gym.envs.hls:HlsEnv",
+    "gcc-reorder-v0": "hls_gym.envs.gcc:GccEnv",
+    "llvm-size-speed-v0": "hls_gym.envs.size:SizeEnv",
+}
 
 
 def _register_with_gymnasium(gymnasium: ModuleType) -> None:

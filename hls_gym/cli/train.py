@@ -21,6 +21,8 @@ from hls_gym.progress import LOG_SECONDS, status_bar
 if TYPE_CHECKING:
     from hls_gym.learning import Run, TrainResult
 
+_APPLIED_BY = {DEFAULT_ENVIRONMENT: "tune", "gcc-reorder-v0": "gcc measure", "llvm-size-speed-v0": "shrink"}
+
 
 @click.command()
 @click.option("--strategy", default="base", metavar="NAME", help=f"{', '.join(STRATEGIES)}, or several joined by +.")
@@ -109,7 +111,7 @@ def _print_result(result: TrainResult, folder: Path) -> None:
         click.echo(f"Best: {best.cost:,} {run.terms.unit} ({against}), with {' '.join(best.passes)}")
     click.echo(f"The curves are in {click.format_filename(folder)}")
     if result.policy:
-        command = "tune" if result.policy.environment == DEFAULT_ENVIRONMENT else "gcc measure"
+        command = _APPLIED_BY[result.policy.environment]
         click.echo(
             f"Apply the policy with: hls-gym {command} FILE --policy {shlex.quote(click.format_filename(folder))}"
         )

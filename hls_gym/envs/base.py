@@ -120,6 +120,15 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
     def conditions(self) -> dict[str, Any]:
         """The versions and settings that decide a cost, for stored results to name."""
 
+    @property
+    def meaning(self) -> dict[str, Any]:
+        """The settings that decide what a policy's inputs and actions mean."""
+        return {"strategy": self.strategy.name, "passes": self.passes.names}
+
+    def judged_passes(self) -> list[str]:
+        """Those that a row of the leaderboard may use."""
+        return [*self.passes.names, self.BASELINE]
+
     @abstractmethod
     def commandline(self) -> str:
         """A command that reproduces the current state."""
@@ -141,7 +150,7 @@ class PassEnv(gymnasium.Env[Any, Any], ABC):
         return np.ones(len(self.passes.names), bool)
 
     def action_masks(self) -> np.ndarray[Any, Any]:
-        """Which actions are valid now, once for each place of a tuple. Any other has no effect."""
+        """Which actions an agent should choose from now, once for each place of a tuple."""
         return np.tile(
             np.append(self._valid_passes(), [True][: self.stop is not None]).astype(bool), self.passes_per_step
         )

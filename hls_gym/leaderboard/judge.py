@@ -22,8 +22,8 @@ class Judge:
 
     def __init__(self, environment: str, **settings: Any) -> None:
         with make_env(environment, **settings) as plain:
-            passes = [*plain.passes.names, plain.BASELINE]
-        self.env = make_env(environment, passes=passes, episode_length=MAX_PASSES, **settings)
+            passes = plain.judged_passes()
+        self.env = make_env(environment, passes=passes, episode_length=MAX_PASSES, reward_every=None, **settings)
 
     def passes_of(self, commandline: str) -> list[str]:
         return [self.env.passes.spellings[action] for action in self.env.commandline_to_actions(commandline)]

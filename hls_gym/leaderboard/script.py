@@ -32,7 +32,16 @@ def submit(
 
     The script's name and the first line of its docstring go into the table. `env_settings` are for `gymnasium.make`.
     """
-    if refused := env_settings.keys() & {"benchmark", "benchmarks", "backend", "compiler", "top", "tb_args"}:
+    if refused := env_settings.keys() & {
+        "benchmark",
+        "benchmarks",
+        "backend",
+        "compiler",
+        "target",
+        "flags",
+        "top",
+        "tb_args",
+    }:
         sys.exit(f"error: `submit` takes no `{min(refused)}`.")
     script = Path(sys.argv[0])
     clock = float(env_settings.get("clock_ns", DEFAULT_CLOCK_NS)) if environment == DEFAULT_ENVIRONMENT else None

@@ -135,14 +135,16 @@ class QLearning(_Learner):
 
     def _update(self, iteration: int, steps: Steps, is_last: Array) -> None:
         settings = self.settings
-        # No masks: an invalid action has no effect, so its value is true in a target as well.
+        held = len(self.memory.get("rewards", ()))
         for name, new in {
             "inputs": steps.inputs,
             "actions": steps.actions,
             "rewards": steps.rewards,
             "is_last": is_last,
+            MASKS: steps.masks,
         }.items():
-            self.memory[name] = np.concatenate([self.memory.get(name, new[:0]), new])[-settings["memory"] :]
+            old = self.memory[name] if name in self.memory else np.zeros((held, *new.shape[1:]), new.dtype)
+            self.memory[name] = np.concatenate([old, new])[-settings["memory"] :]
         rng = np.random.default_rng((self.seed, iteration, 0, 1))
         for update in range(iteration * settings["updates"], (iteration + 1) * settings["updates"]):
             if update % settings["target_network_update_freq"] == 0:  # RLlib's own count would not survive a resumption
@@ -156,11 +158,13 @@ class QLearning(_Learner):
         end = ends[np.searchsorted(ends, rows)]
         spanned = rows[:, None] + ahead
         rewards = np.where(spanned <= end[:, None], memory["rewards"].take(spanned, mode="clip"), 0)
+        following = np.minimum(rows + len(ahead), end)
         return {
+            **({MASKS: memory[MASKS][following]} if memory[MASKS].size else {}),
             Columns.OBS: memory["inputs"][rows],
             Columns.ACTIONS: memory["actions"][rows],
             Columns.REWARDS: (rewards @ self.settings["gamma"] ** ahead).astype(np.float32),
-            Columns.NEXT_OBS: memory["inputs"][np.minimum(rows + len(ahead), end)],
+            Columns.NEXT_OBS: memory["inputs"][following],
             Columns.TERMINATEDS: rows + len(ahead) > end,
             "n_step": np.full(len(rows), len(ahead)),
             "weights": np.ones(len(rows), np.float32),

@@ -75,7 +75,7 @@ class QFunction(_Scorer, QNetAPI, TargetNetworkAPI):
         following = {Columns.OBS: batch[Columns.NEXT_OBS]}
         with torch.no_grad():
             ahead = {
-                QF_NEXT_PREDS: self.compute_q_values(following)[QF_PREDS],
+                QF_NEXT_PREDS: self.compute_q_values(following)[QF_PREDS] + batch.get(MASKS, 0),
                 QF_TARGET_NEXT_PREDS: self.forward_target(following)[QF_PREDS],
             }
         return {**self.compute_q_values(batch), **ahead}

@@ -103,9 +103,8 @@ class Trainer:
 
     def checkpoint(self) -> Checkpoint:
         network = self.agent.network(len(self.run.curve))
-        meaning = {"strategy": self.env.strategy.name, "passes": self.env.passes.names}
         best = tuple(self.run.records[-1].passes) if len(self.run.programs) == 1 and self.run.records else ()
-        policy = Policy(network, self.plan.environment, meaning, best) if network else None
+        policy = Policy(network, self.plan.environment, self.env.meaning, best) if network else None
         return Checkpoint(self.run, self.agent.state(), policy)
 
     def close(self) -> None:

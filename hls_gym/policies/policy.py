@@ -123,5 +123,6 @@ def load_policy(path: PathLike, environment: str | None = None) -> Policy:
             raise ValueError
         if environment not in (None, facts["environment"]):
             raise InputError(f"{file} is a policy for {facts['environment']}, not for {environment}.")
-        settings = {name: facts["env_settings"][name] for name in ("strategy", "passes")}
+        stored = facts["env_settings"]
+        settings = {name: stored[name] for name in ("strategy", "passes", *stored.keys() & {"start"})}
         return Policy(network, str(facts["environment"]), settings, tuple(map(str, facts["best_order"])))

@@ -141,7 +141,7 @@ def _is_small(answer: Any) -> bool:
     parts = answer if type(answer) is tuple else (answer,)
     if all(type(part) is bytes for part in parts):
         return sum(map(len, parts)) <= _MAX_ANSWER_BYTES
-    return isinstance(answer, bool | Cost | HotSpots | EvaluationError)
+    return isinstance(answer, int | float | Cost | HotSpots | EvaluationError)
 
 
 def _request(

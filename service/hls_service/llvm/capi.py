@@ -37,22 +37,23 @@ _SIGNATURES = {
         GetEnumAttributeValue GetTypeAttributeValue ConstIntGetZExtValue ConstNull GetPoison GetIndices
         IsAExtractValueInst IsAConstantInt IsAMemIntrinsic VoidTypeInContext
         ValueAsMetadata DILocationGetScope DIScopeGetFile GetSubprogram GetInstructionParent GetBasicBlockParent
-        GetBasicBlockTerminator GetCalledValue
+        GetBasicBlockTerminator GetCalledValue GetArrayLength2 ConstIntGetSExtValue GetSection IsAConstantExpr
         IsAPHINode IsAFunction IsACallInst IsALoadInst IsAAllocaInst IsAGetElementPtrInst IsAGlobalVariable""",
     "p:i": """GetValueKind GetInstructionOpcode GetConstOpcode GetNumOperands GetNumSuccessors GetNumIndices
         GetICmpPredicate GetFCmpPredicate GetTypeKind TypeIsSized GetVectorSize IsDeclaration
         IsGlobalConstant IsConstant GetIntrinsicID CountStructElementTypes
         HasPersonalityFn GetVolatile GetOrdering GetFunctionCallConv IsThreadLocal GetAlignment
         GetNSW GetNUW GetIsDisjoint GetDiagInfoSeverity ByteOrder
-        GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage""",
+        GetDebugLocLine GetMDNodeNumOperands GetMetadataKind DILocationGetLine GetLinkage GetIntTypeWidth
+        GetVisibility""",
     "pi:p": """GetOperand GetOperandUse GetSuccessor GetIncomingBlock StructGetTypeAtIndex GetParam
-        IntTypeInContext GetMetadata GetSwitchCaseValue PointerTypeInContext""",
+        IntTypeInContext GetMetadata GetSwitchCaseValue PointerTypeInContext GetAggregateElement""",
     "pi:v": """SetLinkage ContextSetDiscardValueNames SetAlignment SetGlobalConstant SetUnnamedAddress
-        SetInstructionCallConv""",
+        SetInstructionCallConv SetVisibility SetTargetMachineAsmVerbosity PassBuilderOptionsSetSLPVectorization""",
     "pi:i": "GetAttributeCountAtIndex",
     "pis:v": "GetAttributesAtIndex",
     "pppp:p": "BuildCondBr",
-    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues MetadataAsValue BuildRet",
+    "pp:p": "SizeOfTypeInBits ABISizeOfType ConstBitCast GetRawDataValues MetadataAsValue BuildRet ArrayType2",
     "pp:i": "LinkModules2 ABIAlignmentOfType",
     "pp:v": """ReplaceAllUsesWith PositionBuilderBefore SetComdat SetInitializer SetModuleDataLayout SetPersonalityFn
         MetadataReplaceAllUsesWith InsertIntoBuilder PositionBuilderAtEnd SetCurrentDebugLocation2""",
@@ -63,13 +64,13 @@ _SIGNATURES = {
     "ppp:p": "BuildStore",
     "ppi:p": "OffsetOfElement ConstInt",
     "ps:p": """GetNamedFunction GetNamedGlobal GetValueName2 GetDebugLocFilename DIFileGetFilename GetMDString""",
-    "ps:v": "SetTarget SetDataLayout GetMDNodeOperands",
+    "ps:v": "SetTarget SetDataLayout GetMDNodeOperands SetSection",
     "sp:i": "GetEnumAttributeKindForName",
     "pis:i": "VerifyModule",
     "psi:i": "GetMDKindIDInContext",
     "pis:p": "ConstIntOfArbitraryPrecision",
-    "psp:p": "AddFunction MDNodeInContext2 MDStringInContext2 TemporaryMDNode",
-    "psp:v": "SetValueName2 ContextSetDiagnosticHandler",
+    "psp:p": "AddFunction MDNodeInContext2 MDStringInContext2 TemporaryMDNode ConstArray2 GetModuleFlag",
+    "psp:v": "SetValueName2 ContextSetDiagnosticHandler SetModuleInlineAsm2",
     "pps:p": "BuildAlloca BuildFreeze AddGlobal AppendBasicBlockInContext InsertBasicBlockInContext",
     "iss:v": "ParseCommandLineOptions",
     "sps:p": "CreateMemoryBufferWithMemoryRangeCopy",
@@ -80,6 +81,8 @@ _SIGNATURES = {
     "psisi:p": "CreateStringAttribute",
     "pspp:p": "RunPasses",
     "ppss:i": "ParseIRInContext",
+    "pisi:p": "GetStringAttributeAtIndex",
+    "ppiss:i": "TargetMachineEmitToMemoryBuffer",
     "pipps:p": "BuildBinOp BuildCast BuildICmp BuildFCmp",
     "pppis:p": "BuildInsertValue BuildStructGEP2",
     "pppps:p": "BuildSelect",

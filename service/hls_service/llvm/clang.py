@@ -14,12 +14,12 @@ from hls_service.llvm.toolchain import find_toolchain
 MAX_FILE_BYTES = 64 << 20
 TIMEOUT_SECONDS = 120
 
-_C = (
-    *("-x", "c", "-std=gnu17", "-fcommon"),
-    # Old C is common in HLS, and these were only warnings until clang 16.
+# Old C is common, and these were only warnings until clang 16.
+LENIENT_C = (
     *("-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion"),
     *("-Wno-return-mismatch", "-Wno-incompatible-pointer-types"),
 )
+_C = ("-x", "c", "-std=gnu17", "-fcommon", *LENIENT_C)
 _CPP = ("-x", "c++", "-std=gnu++17", "-Wno-register")
 _LANGUAGES = {".c": _C, ".C": _CPP, ".cc": _CPP, ".cpp": _CPP, ".cxx": _CPP, ".c++": _CPP}
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # how `clang -H` lists a header
@@ -73,15 +73,18 @@ def compile_file(path: Path, flags: Sequence[str], text: bytes | None = None, is
 def compile_with(clang: Path, path: Path, flags: Sequence[str], text: bytes | None = None) -> Unit:
     """For a clang of any version."""
     check_file(path)
-    # clang would read a leading dash as an option, and a leading @ as a file of options.
-    argument = f"./{path}" if str(path).startswith(("-", "@")) else str(path)
     options = ["-c", "-emit-llvm", "-w", "-H", "-o", "-", "-fno-crash-diagnostics"]
-    done = run_clang(clang, [*options, *flags, argument if text is None else "-"], path, text)
+    done = run_clang(clang, [*options, *flags, as_argument(path) if text is None else "-"], path, text)
     messages = os.fsdecode(done.stderr)
     if done.returncode:
         raise InputError(f"{path} does not compile:\n{_INCLUDED.sub('', messages).rstrip()}")
     inputs = dict.fromkeys([path, *map(Path, _INCLUDED.findall(messages))])
     return Unit(path.name, done.stdout, tuple(file.absolute() for file in inputs))
+
+
+def as_argument(path: Path) -> str:
+    """clang would read a leading dash as an option, and a leading @ as a file of options."""
+    return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
 
 
 def check_file(path: Path) -> None:

@@ -19,7 +19,7 @@ _ARCHITECTURES = ("X86", "AArch64", "ARM", "RISCV")
 _DiagnosticHandler = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
 _NUMBER = re.compile(r"\.\d+\b")
 _OUTLINED_NAME = re.compile(r'ame: "[\w.]+\.extracted"')
-_PASS_OPTIONS = capi.CreatePassBuilderOptions()
+_PLAIN_OPTIONS = capi.CreatePassBuilderOptions()
 
 
 class Linkage(IntEnum):
@@ -44,6 +44,7 @@ class Context:
         self.ref: int = capi.ContextCreate()
         self.builder: int = capi.CreateBuilderInContext(self.ref)
         self.diagnostics: list[str] = []
+        self.pass_options: int = _PLAIN_OPTIONS
         # Without a handler, LLVM exits the process on the first error.
         self._handler = _DiagnosticHandler(self._record)
         capi.ContextSetDiagnosticHandler(self.ref, self._handler, 0)
@@ -117,6 +118,14 @@ class Module:
         attribute = capi.CreateEnumAttribute(self.context.ref, attribute_kind(name), 0)
         capi.AddAttributeAtIndex(function, FUNCTION_INDEX, attribute)
 
+    def set_attribute(self, function: int, name: str, value: str = "") -> None:
+        """One of those that LLVM keeps as text."""
+        attribute = capi.CreateStringAttribute(self.context.ref, name.encode(), len(name), value.encode(), len(value))
+        capi.AddAttributeAtIndex(function, FUNCTION_INDEX, attribute)
+
+    def has_flag(self, name: str) -> bool:
+        return bool(capi.GetModuleFlag(self.ref, name.encode(), len(name)))
+
     @staticmethod
     def set_linkage(ref: int, linkage: Linkage) -> None:
         capi.SetLinkage(ref, linkage)
@@ -126,7 +135,7 @@ class Module:
         """Fill in the triple and the data layout, where the IR names none."""
         if not self.triple:
             capi.SetTarget(self.ref, triple.encode())
-        machine = _target_machine(self.triple)
+        machine = target_machine(self.triple)
         if not ctypes.string_at(capi.GetDataLayoutStr(self.ref)):
             layout = capi.CreateTargetDataLayout(machine)
             capi.SetModuleDataLayout(self.ref, layout)
@@ -155,7 +164,7 @@ class Module:
 
     def run(self, pipeline: str) -> None:
         text = pipeline.encode(errors="replace")
-        if error := capi.RunPasses(self.ref, text, _target_machine(self.triple), _PASS_OPTIONS):
+        if error := capi.RunPasses(self.ref, text, target_machine(self.triple), self.context.pass_options):
             raise LlvmError(_take_message(capi.GetErrorMessage(error), capi.DisposeErrorMessage))
 
     def clone(self) -> Module:
@@ -180,10 +189,17 @@ class Module:
         return _OUTLINED_NAME.sub(lambda name: _NUMBER.sub("", name[0]), text) + "\n"
 
     def bitcode(self) -> bytes:
-        buffer = capi.WriteBitcodeToMemoryBuffer(self.ref)
-        data = ctypes.string_at(capi.GetBufferStart(buffer), capi.GetBufferSize(buffer))
-        capi.DisposeMemoryBuffer(buffer)
-        return data
+        return _take_buffer(capi.WriteBitcodeToMemoryBuffer(self.ref))
+
+    def emit(self, machine: int, as_object: bool) -> bytes:
+        """Assembly, or an object. Generating it leaves the module fit only to be closed."""
+        buffer, message = ctypes.c_int64(), ctypes.c_int64()
+        if capi.TargetMachineEmitToMemoryBuffer(machine, self.ref, as_object, *map(ctypes.byref, (message, buffer))):
+            raise LlvmError(_take_message(message.value))
+        code, errors, self.context.diagnostics = _take_buffer(buffer.value), self.context.diagnostics, []
+        if errors:
+            raise LlvmError(errors[0])
+        return code
 
     def close(self) -> None:
         capi.DisposeModule(self.ref)
@@ -245,6 +261,12 @@ def attribute_kind(name: str) -> int:
     return capi.GetEnumAttributeKindForName(name.encode(), len(name))
 
 
+def _take_buffer(buffer: int) -> bytes:
+    data = ctypes.string_at(capi.GetBufferStart(buffer), capi.GetBufferSize(buffer))
+    capi.DisposeMemoryBuffer(buffer)
+    return data
+
+
 def _take_message(message: int, dispose: Any = capi.DisposeMessage) -> str:
     text = ctypes.string_at(message).decode(errors="replace").rstrip()
     dispose(message)
@@ -252,14 +274,15 @@ def _take_message(message: int, dispose: Any = capi.DisposeMessage) -> str:
 
 
 @cache
-def _target_machine(triple: str) -> int:
-    """The cost model that passes consult. Each function's own attributes name its processor."""
+def target_machine(triple: str, processor: str = "generic", features: str = "", relocation: int = 0) -> int:
+    """The code generator, and the cost model that passes consult. Each function's own attributes name its processor."""
     for architecture in _ARCHITECTURES:
-        for part in ("TargetInfo", "Target", "TargetMC"):
+        for part in ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"):
             if initialise := getattr(capi.LIBRARY, f"LLVMInitialize{architecture}{part}", None):
                 initialise()
         target, message = ctypes.c_int64(), ctypes.c_int64()
         if not capi.GetTargetFromTriple(triple.encode(), ctypes.byref(target), ctypes.byref(message)):
-            return capi.CreateTargetMachine(target.value, triple.encode(), b"generic", b"", 2, 0, 0)
+            names = (name.encode() for name in (triple, processor, features))
+            return capi.CreateTargetMachine(target.value, *names, 2, relocation, 0)
         _take_message(message.value)
     raise LlvmError(f"the IR is for {triple}. Compile it for x86, ARM or RISC-V, or give the C source.")

@@ -44,7 +44,7 @@ class States:
 
     def prepare(self) -> None:
         """Copy the original ahead of need."""
-        self._spare = self._spare or self.original.clone()
+        self._spare = self._spare or self._copy_original()
 
     def take_named(self) -> Module:
         """The unoptimised module, with the names that its blocks had in the user's file."""
@@ -91,11 +91,14 @@ class States:
     def _resume(self, start: Actions) -> Module:
         if not start:
             spare, self._spare = self._spare, None
-            return spare or self.original.clone()
+            return spare or self._copy_original()
         if start not in self._checkpoints:
             return self._kept.pop(start)
         self._kept.move_to_end(start)
         return exact_clone(self._kept[start])
+
+    def _copy_original(self) -> Module:
+        return self.original.clone()
 
     def _run(self, module: Module, actions: Actions) -> Module:
         run_actions(module, actions)

@@ -71,7 +71,7 @@ class Transitions:
                 module = module or states.take(node.route, len(node.route) if is_fork else 0)
                 run_actions(module, [action])
                 new = Node((*node.route, action))
-                following = node.edges[action] = self._nodes.setdefault(_digest(module), new)
+                following = node.edges[action] = self._nodes.setdefault(fingerprint(module), new)
                 allowance -= following is new
                 if not allowance and at + 1 < len(actions):
                     states.keep(new.route, module)
@@ -85,6 +85,6 @@ class Transitions:
         return Shortcut(node.route, node)
 
 
-def _digest(module: Module) -> bytes:
+def fingerprint(module: Module) -> bytes:
     """Of all that `exact_clone` keeps, which is all that a later pass can see."""
     return hashlib.sha256(module.bitcode() + use_order(module)).digest()

@@ -10,8 +10,10 @@ from hls_gym.cli.datasets import datasets
 from hls_gym.cli.doctor import doctor
 from hls_gym.cli.gcc import gcc
 from hls_gym.cli.leaderboard import leaderboard
+from hls_gym.cli.odg import odg
 from hls_gym.cli.portfolio import portfolio
 from hls_gym.cli.recommend import recommend
+from hls_gym.cli.shrink import shrink
 from hls_gym.cli.simulate import simulate
 from hls_gym.cli.study import study
 from hls_gym.cli.synthesize import synthesize
@@ -35,7 +37,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(tune, gcc, cycles, unroll, verilog, simulate, synthesize),
+        *(tune, gcc, shrink, odg, cycles, unroll, verilog, simulate, synthesize),
         *(train, study, recommend, leaderboard, datasets, vocabulary, portfolio, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-import subprocess
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import islice, pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hls_service.errors import InputError, ToolError
-from hls_service.llvm.toolchain import find_toolchain
+from hls_service.cpu.pipelines import clang_pipeline
+from hls_service.cpu.targets import X86
+from hls_service.errors import InputError
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -31,17 +29,8 @@ def installed_pipeline(level: str = "Oz") -> tuple[str, ...]:
     """The passes that clang runs at this level, in order and without their parameters."""
     if level not in LEVELS:
         raise InputError(f"there is no level {level!r}. Choose from: {', '.join(LEVELS)}.")
-    return _printed_pipeline(find_toolchain().clang, level)
-
-
-@cache
-def _printed_pipeline(clang: Path, level: str) -> tuple[str, ...]:
-    options = ["--no-default-config", "--target=x86_64-linux-gnu", f"-{level}", "-mllvm", "-print-pipeline-passes"]
-    done = subprocess.run([clang, *options, "-S", "-o-", "-xc", "-"], input="", capture_output=True, text=True)
-    names = (name for name, holds_others in _ELEMENT.findall(done.stdout.partition("\n")[0]) if not holds_others)
-    if done.returncode or not (passes := tuple(name for name in names if not _NO_TRANSFORMS.fullmatch(name))):
-        raise ToolError(f"{clang} does not print its pipeline. {done.stderr.strip()}")
-    return passes
+    names = (name for name, holds_others in _ELEMENT.findall(clang_pipeline(level, X86)) if not holds_others)
+    return tuple(name for name in names if not _NO_TRANSFORMS.fullmatch(name))
 
 
 def dependence_graph(passes: Sequence[str]) -> DiGraph:

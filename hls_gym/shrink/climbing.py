@@ -12,11 +12,12 @@ from functools import cached_property
 from hls_gym.envs.size_actions import LATE_PASSES
 from hls_gym.shrink.pace import Pace
 from hls_gym.shrink.versions import File, Recipe, Version
-from hls_service.cpu.choices import FUNCTION_NAME, IN_CODE, IN_OZ, OF_FILE, choice_of
+from hls_service.cpu.choices import FUNCTION_NAME, IN_CODE, IN_OZ, OF_FILE, OWN_PASSES, choice_of
 from hls_service.cpu.targets import X86, Target
 
 _TRIALS = 3  # between two compilations that confirm their gains
 _MAX_STALE = 300  # rounds without a gain, after which a file is done
+_ALWAYS = (*OWN_PASSES, "share-unwind")  # they cost no time, and few training programs show their worth
 _INLINING = ("inline-always", "inline-never")
 _ONLY_X86 = ("no-domain-fix", "no-lea-fixup", "frame-pointer", "outline")
 _NOT_X86 = ("no-global-merge", "merge-constants")
@@ -56,6 +57,7 @@ class Climb:
 
     def start_from(self, recipe: Recipe) -> None:
         """A policy's choices hold for all functions. Those that they do no good go back to -Oz's."""
+        recipe = recipe.toggled(action for action in _ALWAYS if action not in recipe.actions)
         if (version := self.offer(recipe)) and recipe.passes[:1] == self.plain.recipe.passes:
             before, after = self.pace.scores(self.plain.measurement), self.pace.scores(version.measurement)
             if worse := [name for name in after if after[name] > before[name] and FUNCTION_NAME.fullmatch(name)]:

@@ -26,7 +26,7 @@ EPISODES = 67  # of 15 steps, which makes the paper's 1,005 an iteration
 # The paper gives the rate and the network. The rest suits a run of minutes, where its own took 16 hours.
 DOUBLE_DQN = {
     **{"lr": 1e-4, "hidden": 64, "n_step": 1, "gamma": 0.9, "batch": 128, "updates": 500, "memory": 50_000},
-    **{"target_network_update_freq": 250, "exploration": 8, "final_epsilon": 0.1},
+    **{"target_network_update_freq": 250, "exploration": 6, "final_epsilon": 0.1},
 }
 # IR2Vec cannot see a choice in the code generator, so these policies also see which actions they have taken.
 _BEYOND = {"passes": "beyond-oz", "start": "Oz", "strategy": Strategy(("Ir2Vec", "ActionHistogram"))}
@@ -64,7 +64,7 @@ def _usable(package: Path) -> Iterator[Benchmark]:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--policy", "names", multiple=True, default=list(POLICIES), type=click.Choice(list(POLICIES)))
-@click.option("--iterations", default=12, show_default=True)
+@click.option("--iterations", default=8, show_default=True)
 @click.option("-j", "--jobs", type=int, help="Worker processes.  [default: one a core]")
 @click.option("-o", "--output", default=LEARNT, type=Path, metavar="DIR")
 def main(folder: Path, names: tuple[str, ...], output: Path, **settings: Any) -> None:

@@ -23,16 +23,14 @@ from hls_service.llvm.states import Actions, States, check_actions
 from hls_service.llvm.transitions import fingerprint
 
 _MAX_REMEMBERED = 8  # results of the code generator, for the many actions that change nothing
-_AS_CLANG = capi.CreatePassBuilderOptions()
-capi.PassBuilderOptionsSetSLPVectorization(_AS_CLANG, True)
 
 
 class _States(States):
     """An action that starts with -Oz goes on with the choices that -Oz is to follow."""
 
-    def __init__(self, bitcode: bytes, neighbours: frozenset[str]) -> None:
+    def __init__(self, bitcode: bytes, program: Program) -> None:
         super().__init__(bitcode)
-        self.context.pass_options, self._neighbours = _AS_CLANG, neighbours
+        self._program = program
 
     def _copy_original(self) -> Module:
         return exact_clone(self.original)
@@ -41,11 +39,11 @@ class _States(States):
         for action in actions:
             name, *choices = action.split(" ")
             if name == OZ:
-                run_oz(module, Chosen(choices))
+                run_oz(module, self._program.target, Chosen(choices))
             elif name == "narrow-tables":
                 narrow_tables(module)
             elif name == "direct-data":
-                address_directly(module, self._neighbours)
+                address_directly(module, self._program.neighbours)
             else:
                 super()._run(module, (action,))
         return module
@@ -88,7 +86,7 @@ class Evaluator:
     @property
     def states(self) -> States:
         if self._states is None:
-            self._states = _States(self._bitcode, self._program.neighbours)
+            self._states = _States(self._bitcode, self._program)
         return self._states
 
     @property

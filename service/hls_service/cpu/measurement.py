@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hls_service.builds.objects import sizes_of
-from hls_service.gcc.work import weight_of
+from hls_service.gcc.work import library_work, weight_of
 
 OUTLINED = "OUTLINED_FUNCTION_"
 TRIPS = 8  # that a loop is taken to make
@@ -97,4 +97,5 @@ def _work(body: str) -> tuple[float, dict[str, float]]:
         work += runs * sum(map(weight_of, _MNEMONIC.findall(block)))
         for callee in _CALL.findall(block):
             calls[callee] += runs
+            work += runs * library_work(callee)
     return work, dict(calls)

@@ -4,6 +4,8 @@ import re
 
 from hls_service.cpu.choices import IN_OZ, OZ, Chosen
 from hls_service.cpu.gate import following, set_option
+from hls_service.cpu.library_calls import expand_library_calls
+from hls_service.cpu.pipelines import clang_pipeline
 from hls_service.cpu.targets import AARCH64, Target
 from hls_service.cpu.unwind import share_unwind_records
 from hls_service.gcc.listing import as_bytes, as_text
@@ -18,7 +20,6 @@ from hls_service.llvm.module import (
     remove_attribute,
     target_machine,
 )
-from hls_service.llvm.passes import pipeline
 
 _STATIC, _POSITION_INDEPENDENT = 1, 2  # of `LLVMRelocMode`
 _ATTRIBUTES = {"frame-pointer": ("frame-pointer", "all"), "no-jump-tables": ("no-jump-tables", "true")}
@@ -28,10 +29,10 @@ _OLD_LIST = re.compile(
 )
 
 
-def run_oz(module: Module, chosen: Chosen) -> None:
+def run_oz(module: Module, target: Target, chosen: Chosen) -> None:
     _choose_inlining(module, chosen)
     with following(module, chosen):
-        module.run(pipeline([OZ]))
+        module.run(clang_pipeline(OZ, target))
     for name in chosen.mentioned():
         if IN_OZ[name].then:
             with following(module, chosen, only=name):
@@ -68,6 +69,7 @@ def generate_code(module: Module, target: Target, chosen: Chosen) -> str:
         for choice, attribute in _ATTRIBUTES.items():
             if chosen.holds(choice, name):
                 module.set_attribute(ref, *attribute)
+    expand_library_calls(module, target)
     relocation = _POSITION_INDEPENDENT if module.has_flag("PIC Level") else _STATIC
     machine = target_machine(module.triple, target.processor, "", relocation)
     capi.SetTargetMachineAsmVerbosity(machine, True)

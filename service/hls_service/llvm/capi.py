@@ -49,7 +49,7 @@ _SIGNATURES = {
     "pi:p": """GetOperand GetOperandUse GetSuccessor GetIncomingBlock StructGetTypeAtIndex GetParam
         IntTypeInContext GetMetadata GetSwitchCaseValue PointerTypeInContext GetAggregateElement""",
     "pi:v": """SetLinkage ContextSetDiscardValueNames SetAlignment SetGlobalConstant SetUnnamedAddress
-        SetInstructionCallConv SetVisibility SetTargetMachineAsmVerbosity PassBuilderOptionsSetSLPVectorization""",
+        SetInstructionCallConv SetVisibility SetTargetMachineAsmVerbosity""",
     "pi:i": "GetAttributeCountAtIndex",
     "pis:v": "GetAttributesAtIndex",
     "pppp:p": "BuildCondBr",
@@ -64,7 +64,7 @@ _SIGNATURES = {
     "ppp:p": "BuildStore",
     "ppi:p": "OffsetOfElement ConstInt",
     "ps:p": """GetNamedFunction GetNamedGlobal GetValueName2 GetDebugLocFilename DIFileGetFilename GetMDString""",
-    "ps:v": "SetTarget SetDataLayout GetMDNodeOperands SetSection",
+    "ps:v": "SetTarget SetDataLayout GetMDNodeOperands",
     "sp:i": "GetEnumAttributeKindForName",
     "pis:i": "VerifyModule",
     "psi:i": "GetMDKindIDInContext",

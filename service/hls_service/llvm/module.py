@@ -19,7 +19,7 @@ _ARCHITECTURES = ("X86", "AArch64", "ARM", "RISCV")
 _DiagnosticHandler = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
 _NUMBER = re.compile(r"\.\d+\b")
 _OUTLINED_NAME = re.compile(r'ame: "[\w.]+\.extracted"')
-_PLAIN_OPTIONS = capi.CreatePassBuilderOptions()
+_PASS_OPTIONS = capi.CreatePassBuilderOptions()
 
 
 class Linkage(IntEnum):
@@ -44,7 +44,6 @@ class Context:
         self.ref: int = capi.ContextCreate()
         self.builder: int = capi.CreateBuilderInContext(self.ref)
         self.diagnostics: list[str] = []
-        self.pass_options: int = _PLAIN_OPTIONS
         # Without a handler, LLVM exits the process on the first error.
         self._handler = _DiagnosticHandler(self._record)
         capi.ContextSetDiagnosticHandler(self.ref, self._handler, 0)
@@ -164,7 +163,7 @@ class Module:
 
     def run(self, pipeline: str) -> None:
         text = pipeline.encode(errors="replace")
-        if error := capi.RunPasses(self.ref, text, target_machine(self.triple), self.context.pass_options):
+        if error := capi.RunPasses(self.ref, text, target_machine(self.triple), _PASS_OPTIONS):
             raise LlvmError(_take_message(capi.GetErrorMessage(error), capi.DisposeErrorMessage))
 
     def clone(self) -> Module:

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import shlex
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -73,7 +74,8 @@ def shrink(
     with patient() as interrupts, status_bar("compiling", LOG_SECONDS) as show:
 
         def on_progress(done: float, text: str) -> None:
-            interrupts.start_counting()
+            if threading.current_thread() is threading.main_thread():  # as the search begins
+                interrupts.start_counting()
             show(done, text)
 
         outcome = shrinker.shrink(source, settings, on_progress, interrupts.have_come)

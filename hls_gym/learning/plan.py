@@ -71,6 +71,8 @@ def prepare(benchmarks: Benchmarks, environment: str = DEFAULT_ENVIRONMENT, **en
                 costs = env.observation[env.COST], env.observation[env.BASELINE_COST]
             except EvaluationError as error:
                 raise InputError(f"cannot use {benchmark}, which -{env.BASELINE} breaks: {error}") from None
+            if not all(costs):
+                raise InputError(f"cannot use {benchmark}, which has no {env.COST_UNIT} to save.")
             features = env.observation[env.FEATURES].tolist()
             patience[benchmark] = env.patience()
             files = digest(file.read_bytes() for file in benchmark.source.files)

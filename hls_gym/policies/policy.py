@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +75,10 @@ class Policy:
         self._check(env)
         self.network.act(env, env.observe(), env.np_random)
 
+    def greedy(self) -> Policy:
+        """The policy that always takes this one's best action."""
+        return replace(self, network=Network(self.network.layers, epsilon=0.0))
+
     def _check(self, env: PassEnv) -> None:
         first, last = self.network.layers[0][0], self.network.layers[-1][0]
         if not env.episode_length or (Inputs(env).width, action_count(env)) != (first.shape[1], last.shape[0]):
@@ -84,7 +88,7 @@ class Policy:
         self, benchmark: BenchmarkLike, count: int = 1, seed: int = 0, service: Service = SHARED, **settings: Any
     ) -> list[list[str]]:
         """Pass lists for a program: the one that the policy likes best, and then draws from it."""
-        best = Network(self.network.layers, epsilon=0.0)
+        best = self.greedy().network
         with make_env(self.environment, benchmark=benchmark, **self.env_settings, **settings) as env:
             self._check(env)
             env.session.service = service

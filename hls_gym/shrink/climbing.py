@@ -22,7 +22,11 @@ _INLINING = ("inline-always", "inline-never")
 _ONLY_X86 = ("no-domain-fix", "no-lea-fixup", "frame-pointer", "outline")
 _NOT_X86 = ("no-global-merge", "merge-constants")
 # How often each wins on the training programs, beside those that are not here.
-_PROMISE: dict[str, float] = {}
+_PROMISE = {
+    **dict.fromkeys(("frame-pointer", "for-speed", "no-machine-licm", "no-machine-cse", "no-lsr", "no-indvars"), 4),
+    **dict.fromkeys(("no-instcombine", "no-simplifycfg", "no-prepare", "no-machine-sink", "no-pre", "no-widening"), 3),
+    **dict.fromkeys(("no-domain-fix", "no-lea-fixup", "no-placement", "few-registers", "no-early-cse"), 2),
+}
 
 
 class Odds:
@@ -69,7 +73,7 @@ class Climb:
         """Compiles it, and keeps it if it is no worse than the best."""
         self.compilations += 1
         version = self.file.version(recipe)
-        if version and version.measurement.code <= self.file.at_oz.code:
+        if version and self.file.is_no_larger(version):
             with self._lock:
                 gain = self.pace.score(self.best.measurement) - self.pace.score(version.measurement)
                 if gain >= 0:

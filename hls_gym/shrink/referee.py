@@ -91,7 +91,7 @@ class Referee:
         names = [name for name, change in changes.items() if change > share * max(changes.values())]
         self._misled.update((climb, name) for name in names if share)
         version = climb.file.version(climb.best.recipe.like(passed.recipe, names))
-        climb.best = version if version and climb.file.is_smaller(version) else passed
+        climb.best = version if version and climb.file.is_no_larger(version) else passed
 
     def _set_pace(self) -> None:
         price = _PRICE_WITH_ROOM if self.work.slowdown(self.at_oz) < -_ROOM else _PRICE

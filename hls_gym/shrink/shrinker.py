@@ -65,7 +65,7 @@ class Outcome(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-def find_policy(name: str | None, target: Target) -> Policy:
+def find_policy(name: str | None = None, target: Target = HOST) -> Policy:
     """By default the one that goes on from -Oz."""
     is_shipped = name is None or (name in PAPERS_POLICIES and not os.path.exists(name))
     return load_policy(LEARNT / f"{name or target.name}.npz" if is_shipped else str(name), ENVIRONMENT)
@@ -160,6 +160,8 @@ class _Shrinker:
     def _search(self, referee: Referee | None) -> None:
         seconds = self.settings.seconds
         self._end = time.monotonic() + seconds
+        if seconds:
+            self._show()
         while True:
             stint = seconds
             if referee:
@@ -191,6 +193,6 @@ class _Shrinker:
 
     def _shrunk(self, file: File) -> Shrunk:
         climb = self._climbs.get(file)
-        if climb and file.is_smaller(climb.best):
+        if climb and climb.best is not climb.plain:
             return _exactly(file, climb.best.recipe.actions)
         return Shrunk(file.path, file.object_at_oz, Recipe().actions, file.at_oz)

@@ -19,7 +19,7 @@ from hls_gym.progress import LOG_SECONDS, status_bar
 from hls_gym.shrink.shrinker import LEARNT
 from hls_service.cpu.measurement import measure
 from hls_service.cpu.program import Program
-from hls_service.cpu.targets import AARCH64, TARGETS, X86
+from hls_service.cpu.targets import AARCH64, TARGETS, X86, Target
 from hls_service.errors import HlsGymError
 
 EPISODES = 67  # of 15 steps, which makes the paper's 1,005 an iteration
@@ -54,11 +54,14 @@ def _usable(package: Path) -> Iterator[Benchmark]:
     for file in files:
         benchmark = make_benchmark(file, [package, *sorted(package.glob("**/include"))], "_GNU_SOURCE")
         try:
-            if measure(Program(benchmark.source, AARCH64).object_at_oz(file)).code in CODE_BYTES:
-                Program(benchmark.source, X86)
+            if _code_bytes(benchmark, AARCH64) in CODE_BYTES and _code_bytes(benchmark, X86):
                 yield benchmark
         except HlsGymError:
             continue
+
+
+def _code_bytes(benchmark: Benchmark, target: Target) -> int:
+    return measure(Program(benchmark.source, target).object_at_oz(benchmark.source.files[0])).code
 
 
 @click.command()

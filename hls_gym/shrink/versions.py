@@ -73,6 +73,6 @@ class File:
             return None
         return Version(recipe, measurement) if measurement.needs <= self.at_oz.needs | _INTERCHANGEABLE else None
 
-    def is_smaller(self, version: Version) -> bool:
-        """Than -Oz's. Its instructions may not have grown either."""
-        return version.measurement.size < self.at_oz.size and version.measurement.code <= self.at_oz.code
+    def is_no_larger(self, version: Version) -> bool:
+        """Than -Oz's, either in all or in its instructions."""
+        return version.measurement.size <= self.at_oz.size and version.measurement.code <= self.at_oz.code

@@ -74,7 +74,6 @@ IN_OZ = {
     "then-rebuild": Choice(then="reg2mem,sroa"),
     "then-gvn": Choice(then="gvn,simplifycfg<sink-common-insts;hoist-common-insts>"),
     "then-combine": Choice(then="instcombine<no-verify-fixpoint>"),
-    "then-rotate": Choice(then="loop(loop-rotate<header-duplication>),instsimplify,simplifycfg"),
     "inline-always": Choice(),
     "inline-never": Choice(),
 }

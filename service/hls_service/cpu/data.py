@@ -72,14 +72,14 @@ def _steps_by(ref: int, element: int) -> bool:
     return _innermost(unit) == element
 
 
-def _elements(constant: int) -> list[int]:
+def elements_of(constant: int) -> list[int]:
     return [capi.GetAggregateElement(constant, at) for at in range(capi.GetArrayLength2(capi.TypeOf(constant)))]
 
 
 def _leaves(constant: int) -> list[int]:
     if capi.GetTypeKind(capi.TypeOf(constant)) != _ARRAY_TYPE:
         return [constant]
-    return [leaf for part in _elements(constant) for leaf in _leaves(part)]
+    return [leaf for part in elements_of(constant) for leaf in _leaves(part)]
 
 
 def _narrow(module: Module, table: int) -> bool:
@@ -122,8 +122,8 @@ class _Narrowing:
         type_ = capi.TypeOf(constant)
         if capi.GetTypeKind(type_) != _ARRAY_TYPE:
             return capi.ConstInt(self._element, capi.ConstIntGetSExtValue(constant) % (1 << 8 * self._bytes), False)
-        parts = list(map(self._constant, _elements(constant)))
-        return capi.ConstArray2(self._type(capi.GetElementType(type_)), _array(parts), len(parts))
+        parts = list(map(self._constant, elements_of(constant)))
+        return capi.ConstArray2(self._type(capi.GetElementType(type_)), c_array(parts), len(parts))
 
     def _follow(self, old: int, new: int) -> None:
         """Whatever reads through the old pointer reads through the new one."""
@@ -141,8 +141,8 @@ class _Narrowing:
                 indices = [capi.ConstInt(capi.TypeOf(indices[0]), offset, True)]
             else:
                 unit = self._type(unit)
-            self._follow(user, capi.BuildGEP2(self._builder, unit, new, _array(indices), len(indices), b""))
+            self._follow(user, capi.BuildGEP2(self._builder, unit, new, c_array(indices), len(indices), b""))
 
 
-def _array(refs: list[int]) -> ctypes.Array[ctypes.c_int64]:
+def c_array(refs: list[int]) -> ctypes.Array[ctypes.c_int64]:
     return (ctypes.c_int64 * len(refs))(*refs)

@@ -1,10 +1,9 @@
 """The three stages of a compilation under some choices: -Oz, the code generator, and the assembler."""
 
-import re
 
+from hls_service.cpu.as_clang import expand_library_calls, reverse_constructors, with_init_arrays
 from hls_service.cpu.choices import IN_OZ, OZ, Chosen
 from hls_service.cpu.gate import following, set_option
-from hls_service.cpu.library_calls import expand_library_calls
 from hls_service.cpu.pipelines import clang_pipeline
 from hls_service.cpu.targets import AARCH64, Target
 from hls_service.cpu.unwind import share_unwind_records
@@ -16,17 +15,16 @@ from hls_service.llvm.module import (
     Linkage,
     Module,
     has_attribute,
+    instructions,
     name_of,
     remove_attribute,
     target_machine,
 )
+from hls_service.llvm.names import OPCODES
 
 _STATIC, _POSITION_INDEPENDENT = 1, 2  # of `LLVMRelocMode`
-_ATTRIBUTES = {"frame-pointer": ("frame-pointer", "all"), "no-jump-tables": ("no-jump-tables", "true")}
+_INLINE_ASSEMBLY = 23  # of `LLVMValueKind`
 _FEATURES = b"target-features"
-_OLD_LIST = re.compile(
-    r'^\t\.section\t\.([cd])tors(?:\.(\d+))?,"(\w+)",@progbits(.*\n(?:\t\.(?:p2a|quad|xword).*\n)*)', re.M
-)
 
 
 def run_oz(module: Module, target: Target, chosen: Chosen) -> None:
@@ -66,27 +64,25 @@ def generate_code(module: Module, target: Target, chosen: Chosen) -> str:
             remove_attribute(ref, "minsize")
         if chosen.holds("no-outline", name) or not has_attribute(ref, "minsize"):
             module.set_attribute(ref, "nooutline")
-        for choice, attribute in _ATTRIBUTES.items():
-            if chosen.holds(choice, name):
-                module.set_attribute(ref, *attribute)
+        if chosen.holds("no-jump-tables", name):
+            module.set_attribute(ref, "no-jump-tables", "true")
+        if chosen.holds("frame-pointer", name) and not _has_assembly(ref):  # which may use that register
+            module.set_attribute(ref, "frame-pointer", "all")
     expand_library_calls(module, target)
+    reverse_constructors(module)
     relocation = _POSITION_INDEPENDENT if module.has_flag("PIC Level") else _STATIC
     machine = target_machine(module.triple, target.processor, "", relocation)
     capi.SetTargetMachineAsmVerbosity(machine, True)
     # AArch64 outlines at -Oz by default, and once the option has been set there is no way back to that.
     set_option("enable-machine-outliner", "always" if "outline" in chosen or target == AARCH64 else "never")
     with following(module, chosen):
-        assembly = _OLD_LIST.sub(_as_array, as_text(module.emit(machine, as_object=False)))
+        assembly = with_init_arrays(as_text(module.emit(machine, as_object=False)))
     return share_unwind_records(assembly, target) if "share-unwind" in chosen else assembly
 
 
-def _as_array(old: re.Match[str]) -> str:
-    """The C API lists constructors in `.ctors`, which runs backwards, and which not every linker still reads."""
-    kind = "init_array" if old[1] == "c" else "fini_array"
-    priority = f".{65535 - int(old[2])}" if old[2] else ""
-    rest, *lines = old[4].splitlines(keepends=True)
-    body = [line for line in lines if ".p2align" in line] + [line for line in lines[::-1] if ".p2align" not in line]
-    return f'\t.section\t.{kind}{priority},"{old[3]}",@{kind}{rest}{"".join(body)}'
+def _has_assembly(function: int) -> bool:
+    calls = (call for opcode in ("Call", "CallBr", "Invoke") for call in instructions(function, OPCODES[opcode]))
+    return any(capi.GetValueKind(capi.GetCalledValue(call)) == _INLINE_ASSEMBLY for call in calls)
 
 
 def assemble(assembly: str, target: Target) -> bytes:

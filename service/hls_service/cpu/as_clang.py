@@ -1,5 +1,11 @@
-"""Turns into instructions the calls that clang's code generator would. The C API's knows no library function."""
+"""Makes up for two things in which the C API's code generator differs from clang's.
 
+It knows no library function, and it lists constructors backwards in `.ctors`, which not every linker still reads.
+"""
+
+import re
+
+from hls_service.cpu.data import c_array, elements_of
 from hls_service.cpu.targets import X86, Target
 from hls_service.llvm import capi
 from hls_service.llvm.ir import Op
@@ -7,9 +13,28 @@ from hls_service.llvm.module import FUNCTION_INDEX, Module, attribute_kind, user
 
 _ROOTS = {"sqrt": "llvm.sqrt.f64", "sqrtf": "llvm.sqrt.f32"}
 _NOT_EQUAL = 33  # of `LLVMIntPredicate`
+_OLD_LIST = re.compile(r'^\t\.section\t\.([cd])tors(?:\.(\d+))?,("\w+"),@progbits', re.MULTILINE)
+
+
+def reverse_constructors(module: Module) -> None:
+    for variable in filter(None, map(module.variable, ("llvm.global_ctors", "llvm.global_dtors"))):
+        entries, entry = (
+            elements_of(capi.GetInitializer(variable)),
+            capi.GetElementType(capi.GlobalGetValueType(variable)),
+        )
+        capi.SetInitializer(variable, capi.ConstArray2(entry, c_array(entries[::-1]), len(entries)))
+
+
+def with_init_arrays(assembly: str) -> str:
+    def renamed(old: re.Match[str]) -> str:
+        kind, priority = "init_array" if old[1] == "c" else "fini_array", f".{65535 - int(old[2])}" if old[2] else ""
+        return f"\t.section\t.{kind}{priority},{old[3]},@{kind}"
+
+    return _OLD_LIST.sub(renamed, assembly)
 
 
 def expand_library_calls(module: Module, target: Target) -> None:
+    """Square roots and short comparisons become instructions."""
     if any(map(module.function, _ROOTS)):
         module.run("function(partially-inline-libcalls)")  # which leaves the library only the negative arguments
     for name, intrinsic in _ROOTS.items():

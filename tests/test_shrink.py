@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from size_support import NATIVE, clang, output_of, size_of
-from support import cli, cli_json
+from support import KERNELS, cli, cli_json
 
 from hls_gym import InputError
 from hls_gym.shrink.climbing import Climb, Odds
@@ -61,13 +61,14 @@ def test_no_policy_gives_more_than_oz(project, write, policy):
         assert it.now.size <= it.at_oz.size and it.now.code <= it.at_oz.code
 
 
-def test_the_search_goes_beyond_the_policy_and_its_passes_replay(project):
-    climb = climb_of(SOURCES[0])
+def test_the_search_goes_beyond_the_policy_and_its_passes_replay():
+    source = KERNELS.benchmark("kernels-v0/huffman").source
+    climb = climb_of(source.files[0])
     climb.start_from(Recipe())
     start = climb.best.measurement.size
     for _ in range(8):
         climb.round(deadline=float("inf"))
-    replayed = shrink(Source(SOURCES[:1]), Settings(passes=climb.best.recipe.actions)).objects[0]
+    replayed = shrink(source, Settings(passes=climb.best.recipe.actions)).objects[0]
     assert replayed.now.size == climb.best.measurement.size < start
 
 

@@ -12,12 +12,14 @@ from functools import cached_property
 from hls_gym.envs.size_actions import LATE_PASSES
 from hls_gym.shrink.pace import Pace
 from hls_gym.shrink.versions import File, Recipe, Version
-from hls_service.cpu.choices import FUNCTION_NAME, IN_CODE, IN_OZ, OF_FILE, OWN_PASSES, choice_of
+from hls_service.cpu.choices import FUNCTION_NAME, IN_CODE, IN_OZ, OF_FILE, choice_of
 from hls_service.cpu.targets import X86, Target
 
 _TRIALS = 3  # between two compilations that confirm their gains
 _MAX_STALE = 300  # rounds without a gain, after which a file is done
-_ALWAYS = (*OWN_PASSES, "share-unwind")  # they cost no time, and few training programs show their worth
+# These follow every policy, as few training programs show their worth. Only the last can cost time.
+_FREE, _NARROW = ("share-unwind", "direct-data"), "narrow-tables"
+_LONGER_CODE = "frame-pointer"  # it adds instructions, to save more in the unwind table
 _INLINING = ("inline-always", "inline-never")
 _ONLY_X86 = ("no-domain-fix", "no-lea-fixup", "frame-pointer", "outline")
 _NOT_X86 = ("no-global-merge", "merge-constants")
@@ -61,13 +63,16 @@ class Climb:
 
     def start_from(self, recipe: Recipe) -> None:
         """A policy's choices hold for all functions. Those that they do no good go back to -Oz's."""
-        recipe = recipe.toggled(action for action in _ALWAYS if action not in recipe.actions)
-        if (version := self.offer(recipe)) and recipe.passes[:1] == self.plain.recipe.passes:
+        recipe = recipe.having(_FREE).without([_NARROW])
+        version = self.offer(recipe)
+        if version and not self.file.is_no_larger(version) and _LONGER_CODE in recipe.chosen:
+            version = self.offer(recipe := recipe.without([_LONGER_CODE]))
+        if version and recipe.passes[:1] == self.plain.recipe.passes:
             before, after = self.pace.scores(self.plain.measurement), self.pace.scores(version.measurement)
             if worse := [name for name in after if after[name] > before[name] and FUNCTION_NAME.fullmatch(name)]:
                 self.offer(recipe.like(self.plain.recipe, worse))
-        if self.best is self.plain:
-            self.offer(Recipe(recipe.passes, recipe.chosen.among(OF_FILE)))
+        self.offer(self.plain.recipe.having(_FREE))
+        self.offer(self.best.recipe.having([_NARROW]))
 
     def offer(self, recipe: Recipe) -> Version | None:
         """Compiles it, and keeps it if it is no worse than the best."""

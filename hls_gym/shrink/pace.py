@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from hls_service.cpu.measurement import OUTLINED, Measurement
 
-_GAIN = 0.1  # what time gained is worth, beside time lost: estimates err, and a search finds where they do
-_UNMEASURED_PRICE = 5.0  # without a run, a function must shrink by 5% to be let slow down by 1%
+_GAIN = 0.05  # what time gained is worth, beside time lost: estimates err, and a search finds where they do
+_UNMEASURED_PRICE = 8.0  # without a run, a function's part of the file must shrink by 8% for each 1% that it slows
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,9 @@ class Pace:
 
     @staticmethod
     def unmeasured(reference: Measurement) -> Pace:
-        return Pace(reference, {name: _UNMEASURED_PRICE * it.size for name, it in reference.functions.items()})
+        sizes = {name: function.size for name, function in reference.functions.items()}
+        rate = _UNMEASURED_PRICE * reference.size / max(sum(sizes.values()), 1)
+        return Pace(reference, {name: rate * size for name, size in sizes.items()})
 
     def prices(self, version: Measurement) -> dict[str, float]:
         """For each function that both have. One that only either has counts as part of its callers."""

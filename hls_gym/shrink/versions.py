@@ -41,6 +41,12 @@ class Recipe(NamedTuple):
         kept = [name for name in self.passes if name not in passes]
         return Recipe((*kept, *(name for name in passes if name not in self.passes)), Chosen(self.chosen ^ chosen))
 
+    def having(self, actions: Iterable[str]) -> Recipe:
+        return self.toggled(action for action in actions if action not in self.actions)
+
+    def without(self, actions: Iterable[str]) -> Recipe:
+        return self.toggled(action for action in actions if action in self.actions)
+
     def like(self, other: Recipe, functions: Iterable[str]) -> Recipe:
         """With the other's choices in these functions."""
         pairs = ((name, function) for function in functions for name in IN_OZ | IN_CODE)

@@ -1,11 +1,12 @@
 """`hls-gym shrink`, against real clang's objects."""
 
 import codecs
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from size_support import NATIVE, clang, output_of, size_of
+from size_support import NATIVE, clang, output_of, size_of, tool
 from support import KERNELS, cli, cli_json
 
 from hls_gym import InputError
@@ -62,7 +63,7 @@ def test_no_policy_gives_more_than_oz(project, write, policy):
 
 
 def test_the_search_goes_beyond_the_policy_and_its_passes_replay():
-    source = KERNELS.benchmark("kernels-v0/huffman").source
+    source = KERNELS.benchmark("huffman").source
     climb = climb_of(source.files[0])
     climb.start_from(Recipe())
     start = climb.best.measurement.size
@@ -118,3 +119,14 @@ def test_bad_input_is_named_and_nothing_is_written(project, arguments, message):
     done = cli("shrink", *arguments.split())
     assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr
     assert before == {path: path.read_bytes() for path in project.iterdir()}
+
+
+def test_counters_see_every_function_as_valgrind_does(project, tmp_path):
+    files = [climb_of(path).file for path in SOURCES]
+    (store := tmp_path / "store").mkdir()
+    profile = Runs(files, "./a.out", (), store).profile(dict.fromkeys(files, Recipe()))
+    assert set(profile[files[0]]) == set(files[0].version(Recipe()).measurement.functions) > {"main", "second", "last"}
+    clang(X86, "-Oz", *SOURCES, "-lm")
+    tool("valgrind", "--tool=callgrind", "--callgrind-out-file=counts", "./a.out")
+    report = tool("callgrind_annotate", "counts").replace(",", "")
+    assert profile[files[0]]["pick"].instructions == int(re.search(r"(\d+) \(.*:pick ", report)[1])

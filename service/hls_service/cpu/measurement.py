@@ -16,7 +16,7 @@ TRIPS = 8  # that a loop is taken to make
 
 _SYMBOL_TABLE, _EXECUTABLE = 2, 4
 _VARIABLE, _FUNCTION = 1, 2
-_FUNCTION_START = re.compile(r"^\t\.type\t\S+,@function\n", re.MULTILINE)
+_FUNCTION_START = re.compile(r"^\t\.type\t\S+,@function.*\n", re.MULTILINE)
 _BLOCK_START = re.compile(r"^(?:\.LBB|(?:#|//) %bb\.)", re.MULTILINE)
 _DEPTH = re.compile(r"Depth=(\d+)")
 _MNEMONIC = re.compile(r"^\t([a-z]\w*)", re.MULTILINE)

@@ -45,7 +45,7 @@ def with_commands(bitcode: bytes, actions: list[str], target: Target) -> tuple[f
         (folder := Path(name)).joinpath("state.bc").write_bytes(bitcode)
         for action in actions:
             passes = ",".join(map(llvm_text, single_passes([action])))
-            both = tool(folder, "opt", f"-passes={passes}", "state.bc", "-o", "state.bc")
+            both = tool(folder, "opt", f"-passes=module({passes})", "state.bc", "-o", "state.bc")
             both += tool(folder, "llc", "-relocation-model=pic", "state.bc")
             plain += (
                 both + tool(folder, "llc", "-relocation-model=pic", "-filetype=obj", "state.bc") + tool(folder, *mca)

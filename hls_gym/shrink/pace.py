@@ -17,17 +17,22 @@ class Pace:
 
     reference: Measurement
     heat: Mapping[str, float]
+    estimates: int = 1  # how many of each function's are heeded; the worst counts
 
     @staticmethod
     def unmeasured(reference: Measurement) -> Pace:
         sizes = {name: function.size for name, function in reference.functions.items()}
         rate = _UNMEASURED_PRICE * reference.size / max(sum(sizes.values()), 1)
-        return Pace(reference, {name: rate * size for name, size in sizes.items()})
+        return Pace(reference, {name: rate * size for name, size in sizes.items()}, estimates=2)
 
     def prices(self, version: Measurement) -> dict[str, float]:
         """For each function that both have. One that only either has counts as part of its callers."""
         common = {name for name in version.functions if name in self.reference.functions and OUTLINED not in name}
-        before, after = _Inclusive(self.reference, common, self.heat), _Inclusive(version, common, {})
+        each = [self._prices(version, common, estimate) for estimate in range(self.estimates)]
+        return {name: max(prices[name] for prices in each) for name in common}
+
+    def _prices(self, version: Measurement, common: set[str], estimate: int) -> dict[str, float]:
+        before, after = (_Inclusive(it, common, self.heat, estimate) for it in (self.reference, version))
         prices = {}
         for name in common:
             work, heat = before.of(name)
@@ -44,8 +49,9 @@ class Pace:
 
 
 class _Inclusive:
-    def __init__(self, version: Measurement, common: set[str], heat: Mapping[str, float]) -> None:
-        self._functions, self._common, self._heat = version.functions, common, heat
+    def __init__(self, version: Measurement, common: set[str], heat: Mapping[str, float], estimate: int) -> None:
+        self._functions = {name: function.estimates[estimate] for name, function in version.functions.items()}
+        self._common, self._heat = common, heat
         self._known: dict[str, tuple[float, float]] = {}
 
     def of(self, name: str) -> tuple[float, float]:

@@ -118,16 +118,18 @@ class _Shrinker:
 
     def __post_init__(self) -> None:
         self.odds = Odds(self.settings.target)
-        plain = zip(self.files, _map(self.pool, lambda file: file.version(Recipe()), self.files), strict=True)
+        plain = zip(self.files, _map(self.pool, File.plain, self.files), strict=True)
         self._climbs = {file: Climb(file, version, self.odds, self.settings.seed) for file, version in plain if version}
         self._warnings = [
-            f"{file.path} stays at -Oz: LLVM fails on it." for file in self.files if file not in self._climbs
+            f"{file.path} stays at -Oz: we cannot compile it as clang does."
+            for file in self.files
+            if file not in self._climbs
         ]
         self._lock = threading.Lock()
 
     def outcome(self, source: Source, policy: Policy) -> Outcome:
         climbs = list(self._climbs.values())
-        referee = Referee(climbs, self.runs) if self.runs else None
+        referee = Referee(climbs, self.runs) if self.runs and climbs else None
         _map(self.pool, lambda climb: self._apply(policy, source, climb), climbs)
         self._search(referee)
         objects = list(map(self._shrunk, self.files))

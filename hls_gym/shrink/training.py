@@ -26,7 +26,7 @@ EPISODES = 67  # of 15 steps, which makes the paper's 1,005 an iteration
 # The paper gives the rate and the network. The rest suits a run of minutes, where its own took 16 hours.
 DOUBLE_DQN = {
     **{"lr": 1e-4, "hidden": 64, "n_step": 1, "gamma": 0.9, "batch": 128, "updates": 500, "memory": 50_000},
-    **{"target_network_update_freq": 250, "exploration": 6, "final_epsilon": 0.1},
+    **{"target_network_update_freq": 250, "final_epsilon": 0.1},
 }
 # IR2Vec cannot see a choice in the code generator, so these policies also see which actions they have taken.
 _BEYOND = {"passes": "beyond-oz", "start": "Oz", "strategy": Strategy(("Ir2Vec", "ActionHistogram"))}
@@ -34,6 +34,7 @@ POLICIES: dict[str, dict[str, Any]] = {
     **{target: {**_BEYOND, "target": target} for target in TARGETS},
     **{space: {"passes": space, "target": X86.name} for space in ("manual", "odg")},
 }
+ITERATIONS = {**dict.fromkeys(POLICIES, 8), "odg": 4}  # its steps take twice as long
 FILES_OF_A_PACKAGE, CODE_BYTES = 18, range(200, 2500)  # larger files teach no more, and take longer
 
 
@@ -67,24 +68,26 @@ def _code_bytes(benchmark: Benchmark, target: Target) -> int:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--policy", "names", multiple=True, default=list(POLICIES), type=click.Choice(list(POLICIES)))
-@click.option("--iterations", default=8, show_default=True)
+@click.option("--iterations", type=click.IntRange(1), help="[default: 8, or 4 for odg]")
 @click.option("-j", "--jobs", type=int, help="Worker processes.  [default: one a core]")
 @click.option("-o", "--output", default=LEARNT, type=Path, metavar="DIR")
-def main(folder: Path, names: tuple[str, ...], output: Path, **settings: Any) -> None:
+def main(folder: Path, names: tuple[str, ...], iterations: int | None, jobs: int | None, output: Path) -> None:
     """Train on the source packages that are unpacked in FOLDER."""
     files = training_files(folder)
     click.echo(f"Training on {len(files)} files.")
     for name in names:
+        length = iterations or ITERATIONS[name]
         with status_bar(name, LOG_SECONDS) as show:
             result = train(
                 files,
                 agent="dqn",
                 environment=ENVIRONMENT,
                 episodes=EPISODES,
-                agent_settings=DOUBLE_DQN,
+                iterations=length,
+                jobs=jobs,
+                agent_settings={**DOUBLE_DQN, "exploration": max(3 * length // 4, 1)},
                 on_progress=lambda done, run: show(done, f"{run.last.mean_reward:.2%} of the bytes saved"),
                 **POLICIES[name],
-                **settings,
             )
         assert result.policy
         write_files({output / f"{name}.npz": result.policy.to_bytes()})

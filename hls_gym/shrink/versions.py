@@ -14,6 +14,7 @@ from hls_service.cpu.program import Program
 from hls_service.errors import EvaluationError
 from hls_service.service import Service
 
+_LIKENESS = 0.05
 # Passes turn these into each other, and they are all in the C library.
 _INTERCHANGEABLE = frozenset(
     [
@@ -78,6 +79,15 @@ class File:
         except EvaluationError:
             return None
         return Version(recipe, measurement) if measurement.needs <= self.at_oz.needs | _INTERCHANGEABLE else None
+
+    def plain(self) -> Version | None:
+        """Our own -Oz. None unless it is like clang's, for then something in the file has been misread."""
+        version = self.version(Recipe())
+        return (
+            version
+            if version and abs(version.measurement.code - self.at_oz.code) <= _LIKENESS * self.at_oz.code
+            else None
+        )
 
     def is_no_larger(self, version: Version) -> bool:
         """Than -Oz's, either in all or in its instructions."""

@@ -16,7 +16,6 @@ from hls_service.cpu.targets import Target
 from hls_service.cpu.throughput import reciprocal_throughput
 from hls_service.errors import CompilerCrash, InputError
 from hls_service.llvm import capi
-from hls_service.llvm.exact_clone import exact_clone
 from hls_service.llvm.module import Context, LlvmError, Module, name_of
 from hls_service.llvm.observe import changes_module, observe_module
 from hls_service.llvm.states import Actions, States, check_actions
@@ -30,10 +29,19 @@ class _States(States):
 
     def __init__(self, bitcode: bytes, program: Program) -> None:
         super().__init__(bitcode)
-        self._program = program
+        self._program, self._bitcode = program, bitcode
+        # In LLVM's clone of a module, a table of labels for `goto *` still points into the original.
+        self._has_labels = "blockaddress(" in self.original.text()
+
+    def exact_copy(self, module: Module) -> Module:
+        return self.context.parse(module.bitcode()) if self._has_labels else super().exact_copy(module)
 
     def _copy_original(self) -> Module:
-        return exact_clone(self.original)
+        return self.context.parse(self._bitcode) if self._has_labels else self.exact_copy(self.original)
+
+    def copy(self, module: Module) -> Module:
+        self.footprint += module.size
+        return self.exact_copy(module)
 
     def _run(self, module: Module, actions: Actions) -> Module:
         for action in actions:
@@ -143,8 +151,7 @@ class Evaluator:
             return observe_module(name, copy)
 
     def _generate(self, module: Module, chosen: Chosen) -> _Code:
-        self.states.footprint += module.size
-        with exact_clone(module) as copy:
+        with self.states.copy(module) as copy:
             copy.renumber_symbols()
             return _Code(generate_code(copy, self._program.target, chosen), self._program.target)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hls_service.builds.objects import sizes_of
@@ -32,10 +32,14 @@ class Symbol(NamedTuple):
     size: int
 
 
-class Function(NamedTuple):
-    size: float  # about, with its tables and its share of outlined code
+class Estimate(NamedTuple):
     work: float  # of one call, without its callees'
     calls: dict[str, float]  # how often it calls each
+
+
+class Function(NamedTuple):
+    size: float  # about, with its tables and its share of outlined code
+    estimates: tuple[Estimate, Estimate]  # if inner loops take the time, and if all loops are alike
 
 
 class Measurement(NamedTuple):
@@ -86,16 +90,21 @@ def _functions(assembly: str, sizes: dict[str, int]) -> dict[str, Function]:
     for name, text in texts.items():
         tables = _BYTES_OF_A_RULE * text.count("\t.cfi_") + _BYTES_OF_A_CASE * text.count("\t.long\t.LBB")
         shared = sum(sizes[callee] / callers[callee] for callee in sites[name])
-        functions[name] = Function(sizes[name] + tables + shared, *_work(text.partition("\n.Lfunc_end")[0]))
+        functions[name] = Function(sizes[name] + tables + shared, _estimates(text.partition("\n.Lfunc_end")[0]))
     return functions
 
 
-def _work(body: str) -> tuple[float, dict[str, float]]:
-    work, calls = 0.0, Counter[str]()
+def _estimates(body: str) -> tuple[Estimate, Estimate]:
+    work, calls = Counter[int](), list[tuple[int, str]]()  # by their depth in loops
     for block in _BLOCK_START.split(body):
-        runs = TRIPS ** max(map(int, _DEPTH.findall(block)), default=0)
-        work += runs * sum(map(weight_of, _MNEMONIC.findall(block)))
-        for callee in _CALL.findall(block):
-            calls[callee] += runs
-            work += runs * library_work(callee)
-    return work, dict(calls)
+        depth, callees = max(map(int, _DEPTH.findall(block)), default=0), _CALL.findall(block)
+        work[depth] += sum(map(weight_of, _MNEMONIC.findall(block))) + sum(map(library_work, callees))
+        calls += [(depth, callee) for callee in callees]
+
+    def estimate(runs: Callable[[int], int]) -> Estimate:
+        counts = Counter[str]()
+        for depth, callee in calls:
+            counts[callee] += runs(depth)
+        return Estimate(sum(runs(depth) * part for depth, part in work.items()), dict(counts))
+
+    return estimate(lambda depth: TRIPS**depth), estimate(lambda depth: TRIPS**2 if depth else 1)

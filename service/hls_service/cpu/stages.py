@@ -1,6 +1,5 @@
 """The three stages of a compilation under some choices: -Oz, the code generator, and the assembler."""
 
-
 from hls_service.cpu.as_clang import expand_library_calls, reverse_constructors, with_init_arrays
 from hls_service.cpu.choices import IN_OZ, OZ, Chosen
 from hls_service.cpu.gate import following, set_option

@@ -95,7 +95,10 @@ class States:
         if start not in self._checkpoints:
             return self._kept.pop(start)
         self._kept.move_to_end(start)
-        return exact_clone(self._kept[start])
+        return self.exact_copy(self._kept[start])
+
+    def exact_copy(self, module: Module) -> Module:
+        return exact_clone(module)
 
     def _copy_original(self) -> Module:
         return self.original.clone()

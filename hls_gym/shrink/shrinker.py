@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from hls_gym.benchmarks import benchmark_of
 from hls_gym.envs.size import ENVIRONMENT
@@ -31,7 +31,8 @@ from hls_service.service import shared_service
 LEARNT = Path(__file__).with_name("learnt")
 PAPERS_POLICIES = ("manual", "odg")
 _MAX_JUDGEMENTS, _SEARCH_FOR_A_RUN = 10, 6  # the search takes at least so many times as long as its counted runs
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ class _Shrinker:
             return
         program = climb.file.program.starting_with(policy.env_settings.get("start", ""))
         benchmark = replace(benchmark_of(replace(source, files=(climb.file.path,))), compiled=program)
-        only_at_the_end = {"reward_space": "Size", "reward_every": None}
+        only_at_the_end: dict[str, Any] = {"reward_space": "Size", "reward_every": None}
         with contextlib.suppress(EvaluationError):
             climb.start_from(
                 Recipe.of(policy.orders(benchmark, target=self.settings.target.name, **only_at_the_end)[0])

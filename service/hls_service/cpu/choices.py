@@ -28,7 +28,7 @@ class Option(NamedTuple):
 class Choice(NamedTuple):
     """It skips the pass `at`, or else runs it with `options`. Those with neither are carried out by name."""
 
-    at: str = ""  # as LLVM names the pass to its gate
+    at: str = ""  # as LLVM 19 names the pass to its gate
     options: tuple[Option, ...] = ()
     turn: int = 0  # only the pass's nth run on a function
     then: str = ""  # function passes that follow -Oz
@@ -43,7 +43,7 @@ def _set(at: str, name: str, value: object, default: object) -> Choice:
 
 
 _SIMPLIFY, _COMBINE, _INDVARS = "SimplifyCFGPass", "InstCombinePass", "IndVarSimplifyPass"
-_SELECT = "Instruction Selection"  # after each target's name
+_SELECT = "Instruction Selection"
 
 # Only passes that nothing depends on are here. Tail calls stay, because a program may need them to fit its stack.
 IN_OZ = {

@@ -24,6 +24,33 @@ _IS_ENABLED = ctypes.CFUNCTYPE(c_bool, c_void_p)(lambda _: True)
 _FUNCTION = re.compile(r"([^ ()]*)\)?$")  # of "f", "function (f)" and "loop %3 in function f"
 # The code generator's loop passes do not say whose loop it is. This pass follows them, once in each function.
 _AFTER_LOOPS = "Constant Hoisting"
+_SELECTION = ("X86 DAG->DAG Instruction Selection", "AArch64 Instruction Selection", "x86-isel", "aarch64-isel")
+# Later versions than 19 give a pass's short name.
+_USUAL_NAMES = {
+    **dict.fromkeys(_SELECTION, "Instruction Selection"),
+    "indvars": "IndVarSimplifyPass",
+    "licm": "LICMPass",
+    "loop-rotate": "LoopRotatePass",
+    "loop-idiom": "LoopIdiomRecognizePass",
+    "gvn": "GVNPass",
+    "early-cse": "EarlyCSEPass",
+    "jump-threading": "JumpThreadingPass",
+    "correlated-propagation": "CorrelatedValuePropagationPass",
+    "reassociate": "ReassociatePass",
+    "slp-vectorizer": "SLPVectorizerPass",
+    "instcombine": "InstCombinePass",
+    "simplifycfg": "SimplifyCFGPass",
+    "codegenprepare": "CodeGen Prepare",
+    "consthoist": _AFTER_LOOPS,
+    "early-machinelicm": "Early Machine Loop Invariant Code Motion",
+    "machine-cse": "Machine Common Subexpression Elimination",
+    "machine-sink": "Machine code sinking",
+    "machine-scheduler": "Machine Instruction Scheduler",
+    "block-placement": "Branch Probability Basic Block Placement",
+    "shrink-wrap": "Shrink Wrapping analysis",
+    "x86-execution-domain-fix": "X86 Execution Dependency Fix",
+    "x86-fixup-leas": "X86 LEA Fixup",
+}
 
 
 class _Gate:
@@ -38,7 +65,8 @@ class _Gate:
         self.should_run("", "")  # the options of the whole file
 
     def ask(self, _gate: int, name: int, name_length: int, unit: int, unit_length: int) -> bool:
-        at = ctypes.string_at(name, name_length).decode().rpartition("->DAG ")[2].removeprefix("AArch64 ")
+        at = ctypes.string_at(name, name_length).decode()
+        at = _USUAL_NAMES.get(at, at)
         if at == _AFTER_LOOPS:
             del self._to_come[-1:]
         if at not in self._choices and not self._only:

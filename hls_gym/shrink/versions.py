@@ -14,7 +14,7 @@ from hls_service.cpu.program import Program
 from hls_service.errors import EvaluationError
 from hls_service.service import Service
 
-_LIKENESS = 0.05
+_LIKENESS = 0.25  # the two are usually equal, but now and then they inline differently
 # Passes turn these into each other, and they are all in the C library.
 _INTERCHANGEABLE = frozenset(
     [

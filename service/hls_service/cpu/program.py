@@ -20,7 +20,7 @@ from hls_service.llvm.toolchain import find_toolchain
 if TYPE_CHECKING:
     from hls_service.cpu.evaluator import Evaluator
 
-# The order of uses is kept, so that our -Oz gives the very code that clang's does.
+# The order of uses is kept, so that our -Oz nearly always gives the very code that clang's does.
 _BEFORE_PASSES = ("-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists")
 
 

@@ -40,6 +40,7 @@ perf: test-tools .venv/test
 	$(BIN)/python perf/testbenches.py
 	$(BIN)/python perf/gcc_trials.py
 	$(BIN)/python perf/gcc_episodes.py
+	$(BIN)/python perf/size_steps.py
 
 # PROGRAMS names C files to measure besides the kernels.
 perf-compiler-gym: llvm $(COMPILER_GYM)/installed
@@ -53,7 +54,7 @@ llvm:
 test-tools: .gcc/gcc
 	@$(APT_INSTALL) clang-19 llvm-19 lld-19 csmith libcsmith-dev gcc git libc6-dev-i386 iproute2 util-linux
 	@$(APT_INSTALL) lib32gcc-$$(gcc -dumpversion)-dev gcc-$$(gcc -dumpversion)-plugin-dev g++ make cmake ninja-build
-	@$(APT_INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-$$(gcc -dumpversion)-plugin-dev-aarch64-linux-gnu
+	@$(APT_INSTALL) gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-$$(gcc -dumpversion)-plugin-dev-aarch64-linux-gnu
 	@$(APT_INSTALL) verilator iverilog yosys
 	@$(APT_INSTALL) gcc-arm-none-eabi libnewlib-arm-none-eabi libmpc-dev qemu-user qemu-system-arm valgrind
 

@@ -11,8 +11,10 @@ from hls_gym.cli.doctor import doctor
 from hls_gym.cli.gcc import gcc
 from hls_gym.cli.layout import layout
 from hls_gym.cli.leaderboard import leaderboard
+from hls_gym.cli.odg import odg
 from hls_gym.cli.portfolio import portfolio
 from hls_gym.cli.recommend import recommend
+from hls_gym.cli.shrink import shrink
 from hls_gym.cli.simulate import simulate
 from hls_gym.cli.study import study
 from hls_gym.cli.synthesize import synthesize
@@ -36,7 +38,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(tune, gcc, layout, cycles, unroll, verilog, simulate, synthesize),
+        *(tune, gcc, shrink, layout, odg, cycles, unroll, verilog, simulate, synthesize),
         *(train, study, recommend, leaderboard, datasets, vocabulary, portfolio, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -43,10 +43,10 @@ class Builder:
     def call(self, name: str, result_type: int | None, arguments: Sequence[Value]) -> Value:
         """Call a function, declaring it if need be."""
         result_type = result_type or capi.VoidTypeInContext(self.module.context.ref)
-        types = _array([argument.type for argument in arguments])
+        types = c_array([argument.type for argument in arguments])
         signature = capi.FunctionType(result_type, types, len(arguments), False)
         callee = self.module.function(name) or capi.AddFunction(self.module.ref, name.encode(), signature)
-        refs = _array([argument.ref for argument in arguments])
+        refs = c_array([argument.ref for argument in arguments])
         return Value(self, capi.BuildCall2(self.ref, signature, callee, refs, len(arguments), b""))
 
     def variable(self, type_: int) -> Value:
@@ -147,7 +147,7 @@ class Value:
     def plus_bytes(self, offset: Value | int) -> Value:
         """Of a pointer."""
         builder = self.builder
-        index = _array([(builder.integer(32, offset) if isinstance(offset, int) else offset).ref])
+        index = c_array([(builder.integer(32, offset) if isinstance(offset, int) else offset).ref])
         return Value(builder, capi.BuildGEP2(builder.ref, builder.integer_type(8), self.ref, index, 1, b""))
 
     def address(self) -> Value:
@@ -156,7 +156,7 @@ class Value:
 
     def add_input(self, value: Value, block: int) -> None:
         """Of a phi."""
-        capi.AddIncoming(self.ref, _array([value.ref]), _array([block]), 1)
+        capi.AddIncoming(self.ref, c_array([value.ref]), c_array([block]), 1)
 
     def frozen(self) -> Value:
         """The same at each use, and never poison."""
@@ -203,5 +203,5 @@ class Value:
         return self ^ -1
 
 
-def _array(refs: Sequence[int]) -> ctypes.Array[ctypes.c_int64]:
+def c_array(refs: Sequence[int]) -> ctypes.Array[ctypes.c_int64]:
     return (ctypes.c_int64 * len(refs))(*refs)

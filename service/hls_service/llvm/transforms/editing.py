@@ -21,6 +21,10 @@ def body_of(block: int) -> list[int]:
     return list(linked_list(capi.GetFirstInstruction(block), capi.GetNextInstruction))
 
 
+def operands_of(ref: int) -> list[int]:
+    return [capi.GetOperand(ref, at) for at in range(capi.GetNumOperands(ref))]
+
+
 def function_of(instruction: int) -> int:
     return capi.GetBasicBlockParent(capi.GetInstructionParent(instruction))
 
@@ -108,15 +112,15 @@ def run_where(module: Module, pipeline: str, is_wanted: Callable[[int], bool]) -
             remove_attribute(function, "optnone")
 
 
+def set_option(name: str, value: object) -> None:
+    """One of LLVM's command line. It holds for the whole process."""
+    capi.ParseCommandLineOptions(2, (ctypes.c_char_p * 2)(b"hls-gym", f"-{name}={value}".encode()), None)
+
+
 @contextlib.contextmanager
-def option(name: str, value: int, default: int) -> Iterator[None]:
-    """One of LLVM's command line. It holds for the whole process, so it is set back."""
-
-    def set_to(number: int) -> None:
-        capi.ParseCommandLineOptions(2, (ctypes.c_char_p * 2)(b"hls-gym", f"-{name}={number}".encode()), None)
-
-    set_to(value)
+def option(name: str, value: object, default: object) -> Iterator[None]:
+    set_option(name, value)
     try:
         yield
     finally:
-        set_to(default)
+        set_option(name, default)

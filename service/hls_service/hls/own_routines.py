@@ -17,11 +17,11 @@ _DEFINITION = re.compile(rb"\b([a-z]\w*)\s*\([^;{}()]*\)\s*[{A-Za-z]")
 
 def own_routines(files: Iterable[Path]) -> list[str]:
     code = (_NOT_CODE.sub(b" ", path.read_bytes()) for path in files)
-    return sorted(name.decode() for name in _library_names().intersection(_DEFINITION.findall(b";".join(code))))
+    return sorted(name.decode() for name in library_names().intersection(_DEFINITION.findall(b";".join(code))))
 
 
 @cache
-def _library_names() -> frozenset[bytes]:
+def library_names() -> frozenset[bytes]:
     """A name too many does no harm."""
     text = b"".join(path.read_bytes() for path in HEADERS.rglob("*.h"))
     names = {*re.findall(rb"\b([a-z]\w*)\(", text), *re.findall(rb"(\w+)\)", text)}  # math.h lists them as F(name)

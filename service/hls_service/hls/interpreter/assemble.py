@@ -254,7 +254,10 @@ def _call(s: _Assembly, role: int, index: int) -> None:
         for position in range(min(len(arguments), callee.arguments)):
             parameter, given = callee.first + position, arguments[position].value
             narrower = parameter if ir.values[parameter].bits <= ir.values[given].bits else given
-            _move(s, s.homes[parameter], s.homes[given], ir.values[narrower])
+            if ir.values[parameter].kind == Kind.POINTER and _kept_bits(ir.values[given]) > 32:
+                _emit(s, Code.LOCATE, s.homes[parameter], s.homes[given], 0, 0, 0, 0)
+            else:
+                _move(s, s.homes[parameter], s.homes[given], ir.values[narrower])
         _emit(s, Code.CALL, s.homes[index], 0, _LABEL + callee.first_block, value.block, width(value), _mask(value))
     elif role != Role.MARKER:
         _emit(s, Code.HOST, s.homes[index], 0, len(arguments), value.block, role, _mask(value))

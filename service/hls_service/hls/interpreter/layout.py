@@ -10,7 +10,7 @@ from hls_service.jit import Array, Row, entry, jit
 from hls_service.llvm.ir import IR, READ_ONLY, UNDEFINED, Op, operand
 
 _FIRST_PAGE = 16  # null, with any likely offset, is no address
-_FUNCTION_ADDRESSES = 0xF000_0000  # programs may compare them, but never call or read them
+FUNCTION_ADDRESSES = 0xF000_0000  # 16 apart. Programs may never read them, and a circuit may not call them.
 
 
 class Layout(NamedTuple):
@@ -88,7 +88,7 @@ def _fill(values: Array, live: Array, sharing: Array, layout: Layout) -> None:
     for index, value in enumerate(values):
         home = layout.homes[index]
         if value.op == Op.FUNCTION:
-            layout.registers[home] = _FUNCTION_ADDRESSES + 16 * value.detail
+            layout.registers[home] = FUNCTION_ADDRESSES + 16 * value.detail
         elif live[index] and value.op == Op.SCALAR:
             layout.registers[home] = value.detail
         elif live[index] and _is_in_memory(value, sharing[index]):

@@ -50,3 +50,9 @@ def place(m: Machine, pointer: np.uint64, size: int, writes: bool) -> int:
 def with_object(pages: Array, pointer: np.uint64) -> np.uint64:
     """A pointer that was made by arithmetic on null, or passed as an integer, has no object yet."""
     return pointer if pointer >> np.uint64(32) else locate(pages, pointer)
+
+
+@jit
+def as_pointer(m: Machine, register: np.uint64) -> np.uint64:
+    """A long or a double that is taken for a pointer may name an object that does not exist."""
+    return register if int64(register >> np.uint64(32)) < len(m.objects) else register & np.uint64(ADDRESS_MASK)

@@ -4,7 +4,7 @@ import numpy as np
 
 from hls_service.hls.calls import Role
 from hls_service.hls.interpreter.bytecode import ADDRESS_MASK, Stop
-from hls_service.hls.interpreter.machine import Machine, place, with_object
+from hls_service.hls.interpreter.machine import Machine, as_pointer, place, with_object
 from hls_service.jit import Array, int64, jit
 from hls_service.llvm.ir import Kind, low_bits, signed
 from hls_service.primitives import copy_bytes, peek, poke, reinterpret, snprintf
@@ -26,7 +26,7 @@ def print_call(m: Machine, role: int, arguments: Array) -> int:
     first = m.registers[arguments[0].a]
     if role == Role.PUTCHAR:
         return _put(m, int64(first))
-    text, length = _string(m, first, -1)
+    text, length = _string(m, as_pointer(m, first), -1)
     if not text:
         return Stop.OUT_OF_BOUNDS.value
     if role == Role.PUTS:
@@ -124,7 +124,7 @@ def _conversion(m: Machine, text: int, arguments: Array, used: int) -> tuple[int
     if _is_in(letter, _SIGNED) or (_is_in(letter, _UNSIGNED) and letter != _P):
         end, value = _append(end, _LONG_LONG), signed(value, bits) if _is_in(letter, _SIGNED) else value
     elif letter == _S:
-        value, precision = _string(m, register, precision)
+        value, precision = _string(m, as_pointer(m, register), precision)
         if not value:
             return Stop.OUT_OF_BOUNDS.value, text, used
     elif letter != _C and letter != _P and not _is_in(letter, _FLOATING):

@@ -91,7 +91,7 @@ def _copying_loads(ir: IR) -> Array:
 
 
 def _run_once(ir: IR, executable: Executable, fuel: int, tolerated: Array, filler: int, drive: Driver) -> Run:
-    machine = _new_machine(ir, executable, tolerated)
+    machine = new_machine(ir, executable, tolerated)
     machine.status[0] = (0, 0, fuel, 0, 0, filler)
     stop = drive(machine)
     pc, depth, left, printed, exit_code, _ = machine.status[0].item()
@@ -100,7 +100,7 @@ def _run_once(ir: IR, executable: Executable, fuel: int, tolerated: Array, fille
         kind = _OutOfBounds if stop == Stop.OUT_OF_BOUNDS else Fault
         origins = executable.origins[in_progress].tolist()
         misuse = stop == Stop.ABORTED and _MISUSES.get(function_name(ir, ir.values["detail"][origins[0]]))
-        raise kind(misuse or _explain(machine, Stop(stop), pc, fuel), origins)
+        raise kind(misuse or explain(machine, Stop(stop), pc, fuel), origins)
     for instruction in in_progress:  # `exit` left these blocks unfinished
         machine.tallies["executions"][machine.code["c"][instruction]] += 1
     return Run(machine.output[:printed].tobytes(), exit_code, fuel - left, machine.tallies[:-1])
@@ -111,7 +111,7 @@ def _output_buffer() -> Array:
     return np.empty(MAX_OUTPUT_BYTES, np.uint8)
 
 
-def _new_machine(ir: IR, executable: Executable, tolerated: Array) -> Machine:
+def new_machine(ir: IR, executable: Executable, tolerated: Array) -> Machine:
     scratch = printing.SCRATCH_REGISTERS + wide.SCRATCH_NUMBERS * (executable.widest + 1)
     registers = np.zeros(len(executable.registers) + scratch, np.uint64)
     registers[:-scratch] = executable.registers
@@ -131,7 +131,7 @@ def _new_machine(ir: IR, executable: Executable, tolerated: Array) -> Machine:
     )
 
 
-def _explain(machine: Machine, stop: Stop, pc: int, fuel: int) -> str:
+def explain(machine: Machine, stop: Stop, pc: int, fuel: int) -> str:
     if stop == Stop.OUT_OF_FUEL:
         return f"still running here after the limit of {fuel:,} operations. Is this loop endless?"
     if stop != Stop.OUT_OF_BOUNDS:

@@ -12,6 +12,7 @@ from hls_gym.cli.gcc import gcc
 from hls_gym.cli.leaderboard import leaderboard
 from hls_gym.cli.portfolio import portfolio
 from hls_gym.cli.recommend import recommend
+from hls_gym.cli.repair import repair
 from hls_gym.cli.simulate import simulate
 from hls_gym.cli.study import study
 from hls_gym.cli.synthesize import synthesize
@@ -35,7 +36,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(tune, gcc, cycles, unroll, verilog, simulate, synthesize),
+        *(tune, gcc, repair, cycles, unroll, verilog, simulate, synthesize),
         *(train, study, recommend, leaderboard, datasets, vocabulary, portfolio, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,8 +1,10 @@
 """Lays out a machine with a heap and a stack for a program, and tells the host what each call needs."""
 
+import mmap
 from collections import defaultdict
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from hls_service.console.results import MAX_OUTPUT_BYTES
 from hls_service.hls.calls import Role, function_roles
@@ -53,7 +55,7 @@ def load(ir: IR, live: Array, taken: set[int], main: int) -> tuple[Executable, M
     roles[(needs[:-1] != 0) | (roles == Role.UNDEFINED.value)] = Role.ABORT
     executable, requests = _with_requests(ir, assemble(ir, roles, live, main), needs)
     machine, arenas = _with_arenas(executable, new_machine(ir, executable, np.zeros(len(requests), np.bool_)))
-    frames, progress = np.empty(_FRAME_WORDS, np.int64), np.zeros(1, PROGRESS)
+    frames, progress = _sparse(_FRAME_WORDS, np.int64), np.zeros(1, PROGRESS)
     host = Host(requests, *_callees(ir, executable, framed), arenas, frames, executable.registers, progress)
     return executable, machine, host
 
@@ -61,7 +63,9 @@ def load(ir: IR, live: Array, taken: set[int], main: int) -> tuple[Executable, M
 def _recursive(ir: IR, live: Array, taken: set[int]) -> set[int]:
     calls = ir.values[(ir.values["op"] == Op.CALL.value) & live]
     callees = defaultdict[int, set[int]](set)
-    for caller, callee in set(zip(ir.blocks["function"][calls["block"]].tolist(), calls["detail"].tolist(), strict=True)):
+    for caller, callee in set(
+        zip(ir.blocks["function"][calls["block"]].tolist(), calls["detail"].tolist(), strict=True)
+    ):
         callees[caller] |= {callee} if callee >= 0 else taken
 
     def reaches_itself(function: int) -> bool:
@@ -75,7 +79,10 @@ def _recursive(ir: IR, live: Array, taken: set[int]) -> set[int]:
 
 def _with_requests(ir: IR, executable: Executable, needs: Array) -> tuple[Executable, Array]:
     result, everything = executable.result, (1 << 64) - 1
-    way_back = [(Code.CALL, result, 0, 0, 0, executable.widest, everything), (Code.HOST, result, 0, 0, 0, Role.ABORT, 0)]
+    way_back = [
+        (Code.CALL, result, 0, 0, 0, executable.widest, everything),
+        (Code.HOST, result, 0, 0, 0, Role.ABORT, 0),
+    ]
     code = np.concatenate([executable.code, np.array(way_back, INSTRUCTION)])
     at = np.flatnonzero(executable.code["code"] == Code.HOST.value)
     calls, requests = ir.values[executable.origins[at]], np.zeros(len(code), REQUEST)
@@ -86,10 +93,15 @@ def _with_requests(ir: IR, executable: Executable, needs: Array) -> tuple[Execut
     return executable._replace(code=code), requests
 
 
+def _sparse(count: int, type_: DTypeLike) -> Array:
+    """Zeros, of which most runs touch a few. NumPy would ask for huge pages, and clear 2 MB at each touch."""
+    return np.frombuffer(mmap.mmap(-1, count * np.dtype(type_).itemsize, mmap.MAP_PRIVATE), type_)
+
+
 def _with_arenas(executable: Executable, machine: Machine) -> tuple[Machine, Array]:
     heap, size = len(executable.objects), executable.memory_bytes
     stack = heap + HEAP_BLOCKS
-    objects, pages = np.zeros(stack + _STACK_OBJECTS, OBJECT), np.zeros(_END_PAGE, np.int32)
+    objects, pages = _sparse(stack + _STACK_OBJECTS, OBJECT), _sparse(_END_PAGE, np.int32)
     objects[:heap], pages[: len(executable.pages)] = executable.objects, executable.pages
     objects[heap] = (len(executable.pages) + 1) << PAGE_BITS, 0, 0, size
     objects[stack] = (_STACK_PAGE + 1) << PAGE_BITS, 0, 0, size + HEAP_BYTES
@@ -98,7 +110,7 @@ def _with_arenas(executable: Executable, machine: Machine) -> tuple[Machine, Arr
     return machine._replace(
         objects=objects,
         pages=pages,
-        memory=np.zeros(end, np.uint8),  # only what is touched takes room
+        memory=_sparse(end, np.uint8),
         stack=np.empty(MAX_DEPTH + len(machine.stack), np.int64),
         output=machine.output[:MAX_OUTPUT_BYTES],
     ), np.array(arenas, ARENA)

@@ -3,7 +3,6 @@
 from functools import cached_property
 from pathlib import Path
 
-import numba
 import numpy as np
 
 from hls_service.console.adapting import adapt
@@ -12,7 +11,7 @@ from hls_service.console.results import MAX_OUTPUT_BYTES, Diagnostic, Failure, O
 from hls_service.errors import InputError
 from hls_service.hls.calls import Role, function_roles
 from hls_service.hls.interpreter.bytecode import Code, Stop
-from hls_service.hls.interpreter.hosting import DEAD, Need, run_hosted
+from hls_service.hls.interpreter.hosting import DEAD, Need, runner
 from hls_service.hls.interpreter.run import explain
 from hls_service.hls.library import link_library
 from hls_service.hls.lower import lower
@@ -62,8 +61,7 @@ class Process:
         self._refuse_what_cannot_run()
         self._executable, self._machine, self._host = load(ir, self._live, taken, main)
         self._own_memory = self._machine.memory[: self._executable.memory_bytes]
-        # numba would spend longer on the types of the arguments than a small program takes to run.
-        self._run = run_hosted.compile(tuple(map(numba.typeof, (self._machine, self._host, b"", 0, 0))))  # type: ignore[attr-defined]
+        self._run = runner(self._machine, self._host)
 
     def __del__(self) -> None:
         self._context.close()
@@ -79,7 +77,7 @@ class Process:
 
     def go(self, text: bytes, fuel: int, filler: int) -> tuple[Stop, bytes, int]:
         """How the run stopped, its output, and its exit status. `filler` is the byte in what has no value yet."""
-        stop = self._run(self._machine, self._host, text, fuel, filler)
+        stop = self._run(text, fuel, filler)
         _, _, _, printed, exit_code, _ = self._machine.status.item(0)
         return stop, self._machine.output[:printed].tobytes(), exit_code
 
@@ -90,13 +88,25 @@ class Process:
         stop, output, exit_code = self.go(text, fuel, filler)
         pc, depth, left, *_ = self._machine.status.item(0)
         origins = self._executable.origins
-        in_progress = origins[[it for it in (pc, *self._machine.stack[1:depth][::-1][:64].tolist()) if it < len(origins)]]
+        in_progress = origins[
+            [it for it in (pc, *self._machine.stack[1:depth][::-1][:64].tolist()) if it < len(origins)]
+        ]
         has_run = np.append(self._machine.tallies["executions"][:-1] > 0, False)  # the last is for no block
         has_run[self._ir.values["block"][in_progress]] = True
         lines = frozenset(self._lines[has_run[self._ir.values["block"]]].tolist())
         line = next(filter(None, self._lines[in_progress].tolist()), 1)
+        if stop in (Stop.OUT_OF_FUEL, Stop.TOO_MUCH_OUTPUT):
+            line = self._busy_loop(in_progress) or line
         failure = None if stop == Stop.FINISHED else Failure(line, self._explain(Stop(stop), pc, fuel))
         return Outcome(output, exit_code, fuel - left, failure, lines)
+
+    def _busy_loop(self, in_progress: Array) -> int:
+        """The first line that has run very often, in the outermost function that has one."""
+        executions, blocks = self._machine.tallies["executions"], self._ir.values["block"]
+        is_busy = (executions[blocks] > max(executions.max() // 1000, 20)) & (self._lines > 0)
+        functions = self._ir.blocks["function"][blocks]
+        found = (self._lines[is_busy & (functions == it)] for it in functions[in_progress[::-1]])
+        return next((int(lines.min()) for lines in found if len(lines)), 0)
 
     @cached_property
     def _lines(self) -> Array:

@@ -44,7 +44,7 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class Judge:
-    """Compares outputs word by word, or only what a regular expression finds in them."""
+    """Compares outputs word by word, or only what a regular expression, or its groups, find in them."""
 
     pattern: str | None = None
 
@@ -54,7 +54,8 @@ class Judge:
             return [b"", b"%d" % (exit_code & 255)]
         if self.pattern is None:
             return output.split()
-        return [word for found in re.finditer(self.pattern.encode(), output) for word in found[0].split()]
+        matches = re.finditer(self.pattern.encode(), output)
+        return [word for found in matches for piece in found.groups(b"") or [found[0]] for word in piece.split()]
 
     def closeness(self, case: Case, output: bytes, exit_code: int) -> float:
         """1 if the output is right. Otherwise below a half, by how much of its start and end is right."""

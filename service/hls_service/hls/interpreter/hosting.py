@@ -4,9 +4,12 @@ A call that needs one of these is assembled as if it were `abort`. So it leaves 
 nothing of this file, and the run goes on once the call has been served.
 """
 
+from collections.abc import Callable
 from enum import IntEnum
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
+import numba
 import numpy as np
 from numpy import uint64
 
@@ -56,8 +59,13 @@ class Host(NamedTuple):
     progress: Array
 
 
+def runner(m: Machine, h: Host) -> Callable[[bytes, int, int], Stop]:
+    """`_run`, without numba's look at the types of its arguments, which takes longer than a small program does."""
+    return partial(cast(Any, _run).compile(tuple(map(numba.typeof, (m, h, b"", 0, 0)))), m, h)
+
+
 @entry
-def run_hosted(m: Machine, h: Host, text: bytes, fuel: int, filler: int) -> int:
+def _run(m: Machine, h: Host, text: bytes, fuel: int, filler: int) -> int:
     """Run from the start, with `text` as the input. The caller has cleared the program's own memory."""
     status, progress = m.status[0], h.progress[0]
     status.pc = status.depth = status.printed = status.exit_code = progress.read = progress.saved = 0

@@ -1,0 +1,1 @@
+"""Rebuilds the ranking model: `python -m hls_gym.repair.training`. Only this package imports scikit-learn."""

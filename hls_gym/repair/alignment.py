@@ -1,7 +1,9 @@
 """Lines up a program with a stored solution, whatever their names and layout, and borrows from that solution."""
 
+import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from hls_gym.repair.edits import Candidate, Edit, differences, replacing, unmatched, wrapping
 from hls_gym.repair.outline import Outline, Part, Role
@@ -9,8 +11,10 @@ from hls_gym.repair.tokens import NAME, Text, Words
 
 _UNKNOWN = "?"  # leads a name of the solution that has no counterpart
 _MAX_PIECE = 30  # tokens
+_MAX_IN_A_ROW = 4
 _MAX_PAIRS = 1500  # of a part and a piece of the solution
 _NEAR = 60  # tokens between a place and the counterpart of what is put there
+_START = attrgetter("start")
 
 
 def grams(words: Sequence[str], length: int) -> Iterator[Words]:
@@ -27,63 +31,54 @@ class Alignment:
     def __init__(self, text: Text, solution: Text) -> None:
         self.text, self._solution, self._outline = text, solution, Outline.of(solution)
         self.likeness = likeness(text.shapes, solution.shapes)
-        self.words = self._renamed(_pairs(text.shapes, solution.shapes))  # the solution's, in the program's names
-        self.words = self._renamed(
-            pairs := _pairs(text.words, self.words) or _pairs(text.shapes, solution.shapes), self.words
-        )
-        self._places = [0] * (len(self.words) + 1)  # where in the program each belongs
-        for own, other in pairs:
-            self._places[other] = own
-        for at in range(1, len(self._places)):
-            self._places[at] = self._places[at] or self._places[at - 1] + 1
+        constants = {name: it for word, name, it in grams(solution.words, 3) if word == "define" and it[0].isdigit()}
+        names = zip(solution.words, solution.shapes, strict=True)
+        # The solution's words, in the program's names. Shapes give most names, and those settle the alignment.
+        self.words = tuple(constants.get(word, _UNKNOWN + word) if shape == NAME else word for word, shape in names)
+        self._rename(_pairs(text.shapes, solution.shapes))
+        self._rename(pairs := _pairs(text.words, self.words))
+        counterparts = {other: own for own, other in pairs}
+        self._places = [0]  # where in the program each word belongs
+        for at in range(1, len(self.words) + 1):
+            self._places.append(counterparts.get(at, self._places[-1] + 1))
         self.differences = [_slid(text.words, it) for it in differences(text.words, self.words)]
 
-    def _renamed(self, pairs: list[tuple[int, int]], earlier: Words = ()) -> Words:
-        """Each name becomes the one that most often stands in its place, above all in the same function."""
-        words, shapes, scopes = self._solution.words, self._solution.shapes, [0] * len(self._solution.words)
+    def _rename(self, pairs: list[tuple[int, int]]) -> None:
+        """Each name becomes the one that most often stands in its place: in its function, or else anywhere."""
+        words, shapes, scopes = self._solution.words, self._solution.shapes, [0] * len(self.words)
         for number, function in enumerate(self._outline.functions, 1):
             scopes[function.start : function.end] = [number] * (function.end - function.start)
         votes = defaultdict[int, Counter[tuple[str, str]]](Counter)
         for own, other in pairs:
             if self.text.shapes[own] == shapes[other] == NAME:
-                for scope in range(len(self._outline.functions) + 1):
-                    votes[scope][words[other], self.text.words[own]] += 1 if scope == scopes[other] else 0.01  # type: ignore[assignment]
-        names: dict[tuple[int, str], str] = {}
-        for scope, counts in votes.items():
-            taken = set()
-            for is_fussy in (True, False):  # two names may share a counterpart only if one has no other
-                for (name, own), count in counts.most_common():
-                    if (scope, name) not in names and (own not in taken if is_fussy else count >= 2):
-                        names[scope, name] = own
-                        taken.add(own)
-        constants = {name: value for word, name, value in grams(words, 3) if word == "define" and value[0].isdigit()}
-        return tuple(
-            names.get((scope, word)) or (earlier[at] if earlier else constants.get(word, _UNKNOWN + word))
-            if shape == NAME
-            else word
-            for at, (word, shape, scope) in enumerate(zip(words, shapes, scopes, strict=True))
+                for scope in {0, scopes[other]}:
+                    votes[scope][words[other], self.text.words[own]] += 1
+        names = defaultdict(dict, {scope: _elected(counts) for scope, counts in votes.items()})
+        self.words = tuple(
+            names[scope].get(word) or names[0].get(word, earlier)
+            for word, earlier, scope in zip(words, self.words, scopes, strict=True)
         )
 
     def adoptions(self) -> Iterator[Candidate]:
-        """Each difference from the solution, each few in a row, and each together with the like of it."""
+        """Each difference from the solution, each few in a row, and all but those of braces alone."""
         found = [it for it in self.differences if _is_known(it.new)]
-        for length in (1, 2, 3, 4):
-            yield from (
-                Candidate("difference", tuple(it)) for it in zip(*(found[at:] for at in range(length)), strict=False)
+        for length in range(1, _MAX_IN_A_ROW + 1):
+            rows = (found[at : at + length] for at in range(len(found) - length + 1))
+            yield from (Candidate("difference", tuple(row)) for row in rows)
+        plain = (it for it in found if not set(it.new + self.text.words[it.start : it.end]) <= {"{", "}"})
+        yield Candidate("difference", tuple(plain))
+        for start, end, new in found:  # with the program's own braces, which may only be a matter of taste
+            bare, braces = (
+                tuple(it for it in new if it not in "{}"),
+                [it for it in self.text.words[start:end] if it in "{}"],
             )
-        plain = [it for it in found if not set(it.new + self.text.words[it.start : it.end]) <= {"{", "}"}]
-        if 1 < len(plain) <= 8:
-            yield Candidate("difference", tuple(plain))
-        for edit in found:  # both may be right, with a difference of layout inside the difference
-            old = self.text.words[edit.start : edit.end]
-            if (bare := tuple(it for it in edit.new if it not in "{}")) != edit.new or "{" in old or "}" in old:
-                braces = tuple(it for it in old if it in "{}")
-                for new in {bare + braces, braces + bare}:
-                    yield replacing("difference", edit.start, edit.end, *new)
+            if bare != new or braces:
+                yield from (replacing("difference", start, end, *it) for it in ((*bare, *braces), (*braces, *bare)))
 
     def borrowings(self, outline: Outline) -> Iterator[Candidate]:
         """The solution's statements and conditions, in the place of the program's or beside them."""
-        pairs = [(own, other) for other in self._pieces() for own in self._near(outline, other)]
+        parts = sorted((it for it in outline.parts if it.start < it.end), key=_START)
+        pairs = [(own, other) for other in self._pieces() for own in _near(parts, self._places[other.start])]
         pairs.sort(key=lambda pair: abs(pair[0].start - self._places[pair[1].start]))
         for own, other in pairs[:_MAX_PAIRS]:
             old, new = self.text.words[own.start : own.end], self.words[other.start : other.end]
@@ -93,6 +88,8 @@ class Alignment:
                     yield wrapping("borrowed statement", own.start, own.end, ("{",), (*new, "}"))
                 elif own.role != Role.BODY:
                     yield from (replacing("borrowed statement", at, at, *new) for at in (own.start, own.end))
+                    if old[0] == "if":
+                        yield replacing("borrowed else", own.end, own.end, "else", *new)
             elif own.role == other.role == Role.CONDITION:
                 for start, end in self._outline.split(other.start, other.end, ("&&", "||")):
                     for joint in ("&&", "||"):
@@ -110,11 +107,19 @@ class Alignment:
             if 0 < len(words) <= _MAX_PIECE and words[0] != "{" and part.role != Role.DECLARATION and _is_known(words):
                 yield part
 
-    def _near(self, outline: Outline, other: Part) -> Iterator[Part]:
-        place = self._places[other.start]
-        return (
-            it for it in outline.parts if it.start < it.end and min(abs(it.start - place), abs(it.end - place)) <= _NEAR
-        )
+
+def _elected(votes: Counter[tuple[str, str]]) -> dict[str, str]:
+    """Two names share a counterpart only if one has no other."""
+    names: dict[str, str] = {}
+    for may_share in (False, True):
+        for (name, own), count in votes.most_common():
+            if count >= 2 if may_share else own not in names.values():
+                names.setdefault(name, own)
+    return names
+
+
+def _near(parts: list[Part], place: int) -> list[Part]:
+    return parts[bisect.bisect(parts, place - _NEAR, key=_START) : bisect.bisect(parts, place + _NEAR, key=_START)]
 
 
 def _is_statement(part: Part) -> bool:

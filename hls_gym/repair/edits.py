@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from hls_gym.repair.tokens import Text, Words, is_identifier, is_literal
+from hls_service.console.results import shared_start
 
 _STATEMENT_ENDS = (";", "{", "}", "")
 
@@ -55,14 +56,20 @@ def differences(old: Words, new: Words, offset: int = 0) -> list[Edit]:
 
 def unmatched(old: Words, new: Words) -> list[tuple[int, int, int, int]]:
     """The ranges in which two sequences differ."""
-    head = sum(1 for _ in itertools.takewhile(bool, map(str.__eq__, old, new)))
-    tail = sum(1 for _ in itertools.takewhile(bool, map(str.__eq__, old[head:][::-1], new[head:][::-1])))
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if not (old and new) or len(old) == len(new) == 1:
         return [(head, head + len(old), head, head + len(new))] if old or new else []
     # Matching the commonest tokens too takes quadratic time, which only a short text can afford.
     steps = SequenceMatcher(None, old, new, autojunk=len(new) > 1500).get_opcodes()
     return [(head + a, head + b, head + c, head + d) for kind, a, b, c, d in steps if kind != "equal"]
+
+
+def line_of(text: Text, edit: Edit) -> int:
+    """What is added to an unfinished statement belongs to that statement's line."""
+    is_addition = edit.start == edit.end and text.word(edit.start - 1) not in _STATEMENT_ENDS
+    return text.line(edit.start - (is_addition and not text.tokens[edit.start - 1].word.startswith("#")))
 
 
 def is_operand_end(word: str) -> bool:
@@ -96,30 +103,27 @@ def written(text: Text, edits: Iterable[Edit]) -> bytes:
 
 
 def _insertion(text: Text, edit: Edit) -> tuple[int, int, str]:
-    at, left = edit.start, text.word(edit.start - 1)
-    new = spelt(edit.new, left)
+    at, left, right = edit.start, text.word(edit.start - 1), text.word(edit.start)
+    new, previous = spelt(edit.new, left), text.tokens[at - 1].end if at else 0
     is_between = left in _STATEMENT_ENDS or (text.tokens[at - 1].in_directive and text.starts_line(at))
     is_line = new.startswith("#") or new == "}" or (edit.new[-1] in (";", "}") and edit.new[0] not in (";", ")", ","))
-    if at == len(text.tokens):
-        place = text.tokens[-1].end
-        return place, place, (text.newline if is_line else "") + new
+    if not right:
+        return previous, previous, text.newline * is_line + new
     place = text.tokens[at].start
     if is_line and text.starts_line(at) and (is_between or left == ":"):
-        own = text.indent(at)
-        wanted = "" if new.startswith("#") else text.indent(at - 1) if text.word(at) in ("}", "case") else own
-        if new == "}":
-            wanted = max(own, text.indent(at - 1)[: len(text.indent(at - 1)) // 2], key=len)
-        start = place - len(own) if text.source[place - len(own) : place] == own else place
-        return start, start, wanted + new + text.newline
-    if is_between or (text.tokens[at - 1].end < place and not text.starts_line(at) and _gap("", left, edit.new[0])):
-        return (
-            place,
-            place,
-            new + _gap(text.word(at - 1) if len(edit.new) == 1 else edit.new[-2], edit.new[-1], text.word(at)),
-        )
-    place, is_apart = text.tokens[at - 1].end, text.tokens[at - 1].end < place
-    following = "" if is_apart else _gap((left, *edit.new)[-2], edit.new[-1], text.word(at))
-    return place, place, _gap(text.word(at - 2), left, edit.new[0]) + new + following
+        start = place - len(text.indent(at)) * text.source.endswith(text.indent(at), 0, place)
+        return start, start, _indent_for(text, at, new) + new + text.newline
+    before, after = _gap(text.word(at - 2), left, edit.new[0]), _gap((left, *edit.new)[-2], edit.new[-1], right)
+    if is_between or (previous < place and before and not text.starts_line(at)):
+        return place, place, new + after
+    return previous, previous, before + new + after * (previous == place)
+
+
+def _indent_for(text: Text, at: int, new: str) -> str:
+    above, below = text.indent(at - 1), text.indent(at)
+    if new == "}":
+        return max(below, above[: len(above) // 2], key=len)
+    return "" if new.startswith("#") else above if text.word(at) in ("}", "case") else below
 
 
 def _replacement(text: Text, edit: Edit) -> tuple[int, int, str]:

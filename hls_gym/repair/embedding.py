@@ -6,8 +6,6 @@ from hls_gym.repair.edits import Edit, is_operand_end, spelt, unmatched, written
 from hls_gym.repair.outline import Function, Outline, Part, Role, Variable
 from hls_gym.repair.tokens import CONTROL, Text, Words
 
-STYLES = ("edit", "function", "macro")
-
 _WRITES = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"))
 _STORAGE = ("static", "register", "auto", "extern", "inline")
 
@@ -80,9 +78,8 @@ def _function(name: str, words: Words, used: list[Variable], result: Words) -> t
         arguments.append(("&", variable.name) if is_changed else (variable.name,))
         for at in places if is_changed else ():
             body[at] = (f"(*{variable.name})",)
-    head = spelt(
-        ("static", *(it for it in result if it not in _STORAGE), name, "(", *(_listed(parameters) or ("void",)), ")")
-    )
+    result = tuple(it for it in result if it not in _STORAGE)
+    head = spelt(("static", *result, name, "(", *(_listed(parameters) or ("void",)), ")"))
     statement = spelt((*("return",) * (result != ("void",)), *itertools.chain(*body), ";"))
     return (name, "(", *_listed(arguments), ")"), f"{head} {{ {statement} }}"
 

@@ -1,5 +1,6 @@
 """Holds a program, or the many variants of one, to a task's tests."""
 
+import contextlib
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from hls_gym.repair.tokens import Text
 from hls_gym.repair.variants import Setting, Variants
 from hls_service.console.jobs import Check, Screen
 from hls_service.console.results import MAX_OPERATIONS, Case, Diagnostic, Failure, Judge, Outcome
+from hls_service.errors import InputError
 from hls_service.service import Service
 
 _COMPILES = 4  # of one text of variants. An error in one variant can hide those of others.
@@ -74,7 +76,10 @@ class Examiner:
 
     def check(self, data: bytes) -> Verdict:
         self.tried += 1
-        return self._check(data, self._fuels())
+        try:
+            return self._check(data, self._fuels())
+        except InputError as error:  # the edit asks for what cannot run here
+            return Verdict([Diagnostic(1, 0, str(error))], [], [], len(self.task.tests))
 
     def _fuels(self) -> list[int]:
         return [min(20_000 + 8 * work, MAX_OPERATIONS) for work in self._work]
@@ -87,12 +92,13 @@ class Examiner:
 
     def compile(self, variants: Variants) -> None:
         """Leaves only the settings that can be screened."""
-        for _ in range(_COMPILES):
-            variants.write()
-            if not variants.settings or not (errors := self._screen(variants, [], [0.0] * len(self._cases))[0]):
-                return
-            if not variants.drop(errors):
-                break
+        with contextlib.suppress(InputError):  # together they may pass a limit that each keeps
+            for _ in range(_COMPILES):
+                variants.write()
+                if not variants.settings or not (errors := self._screen(variants, [], [0.0] * len(self._cases))[0]):
+                    return
+                if not variants.drop(errors):
+                    break
         variants.give_up()
 
     def screen(self, variants: Variants, settings: list[Setting], to_beat: Sequence[float]) -> list[list[float] | None]:

@@ -18,6 +18,7 @@ FAMILIES = (
     *("operator", "everywhere", "number", "off by one", "variable", "literal", "conversion", "prefix", "cast", "swap"),
     *("chain", "brackets", "negation", "initial value", "reset", "step", "exit", "else", "braces", "move", "deletion"),
     *("statement deletion", "insertion", "replacement", "bracket", "spelling", "quote", "declaration", "rule"),
+    *("other operator", "repetition", "operand", "borrowed else"),
 )
 _CLASSES = (
     *(RELATIONS, TYPES, "+ -", "* / %", "&& || !", "= += -= *= /=", "++ --", "& | ^ << >> ~", "(", ")", "[", "]"),
@@ -49,7 +50,7 @@ def _runs(words: Words) -> list[set[Words]]:
 
 class Features:
     def __init__(self, text: Text, outline: Outline, alignment: Alignment, evidence: Evidence) -> None:
-        self._text, self._evidence, self._uses = text, evidence, Counter(text.words)
+        self._text, self._evidence, self._uses = text, evidence, text.uses
         self._known, self._known_classes = _runs(alignment.words), _runs(tuple(map(_shape, alignment.words)))
         self._shapes = tuple(map(_shape, text.words))
         self._differing = [0] * (len(text.words) + 1)  # the size of the difference that each place is in

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from hls_gym.repair.edits import Candidate, Edit, is_operand_end, replacing, wrapping
 from hls_gym.repair.outline import Outline, Part, Role
-from hls_gym.repair.tokens import NAME, Text, is_literal, library, words_of
+from hls_gym.repair.tokens import CONTROL, NAME, TYPES, Text, is_literal, library, words_of
 
 RELATIONS = words_of("< <= > >= == !=")
 KIN = (
@@ -16,6 +16,7 @@ KIN = (
     *map(words_of, ("break continue", "if while", "int long double char", "float double int", "short int")),
     *map(words_of, ("= ==", "& &&", "| ||", ". ->", "true false", "INT_MAX INT_MIN", "abs fabs", "floor ceil round")),
 )
+USUAL_OPERATORS = words_of("+ - * / % < <= > >= == != && || = += -= *= /= &")
 _CONVERSIONS = words_of("%d %ld %f %lf %c %s %u %.2f")
 _BINARY = frozenset(word for kin in KIN[:7] for word in kin) - {"++", "--"}
 _MAX_BORROWED = 16  # literals of each kind
@@ -51,7 +52,7 @@ def _kind_of_value(word: str) -> str:
 def _of_token(text: Text, outline: Outline, at: int, literals: dict[str, list[str]]) -> Iterator[Candidate]:
     word, before, after = text.word(at), text.word(at - 1), text.word(at + 1)
     is_prefix = word in ("-", "*", "&", "!", "~") and not is_operand_end(before)
-    if is_prefix or word in ("else", "unsigned", "static"):
+    if is_prefix or word in ("else", "unsigned", "static", "++", "--") or (word in TYPES and before in (";", "{", "(")):
         yield replacing("deletion", at, at + 1)
     if not is_prefix:
         yield from (replacing("operator", at, at + 1, other) for kin in KIN if word in kin for other in kin)
@@ -65,6 +66,7 @@ def _of_token(text: Text, outline: Outline, at: int, literals: dict[str, list[st
         yield from _of_operand(text, outline, at)
     if word in _BINARY and not is_prefix:
         start, end = _operand_start(text, outline, at), _operand_end(text, outline, at + 1)
+        yield from (replacing("other operator", at, at + 1, other) for other in USUAL_OPERATORS)
         yield from (replacing("deletion", *it) for it in ((at, end), (start, at + 1)) if "=" not in word)
         if word in ("/", "-", "%", "="):
             yield Candidate(
@@ -95,14 +97,12 @@ def _of_operand(text: Text, outline: Outline, at: int) -> Iterator[Candidate]:
     is_plain = all(it.is_plain for it in visible if it.name == word)
     yield from (replacing("variable", at, at + 1, it.name) for it in visible if it.is_plain == is_plain)
     if word.isdecimal() and word.isascii() and len(word) < 19:
-        for other in (
-            int(word) + 1,
-            abs(int(word) - 1),
-            f"{word}.0",
-            *([word + "0"] if before in ("[", *text.words[at - 1 : at] * text.tokens[at].in_directive) else []),
-        ):
-            yield replacing("number", at, at + 1, str(other))
+        number = int(word)
+        others = number + 1, abs(number - 1), 2 * number, 10 * number, number // 10, f"{word}.0"
+        yield from (replacing("number", at, at + 1, str(other)) for other in others)
     end = _operand_end(text, outline, at)
+    if not is_literal(word):
+        yield from (replacing("step", end, end, step) for step in ("++", "--") if text.word(end) in (";", ")", "]"))
     if before in (",", "(") and not is_literal(word):
         yield from (replacing("prefix", at, at, prefix) for prefix in "&*")
     if before != "&" and text.word(end) not in ("=", "+=", "-=", "*=", "/=", "++", "--"):
@@ -168,7 +168,7 @@ def _of_statement(text: Text, outline: Outline, part: Part) -> Iterator[Candidat
     words = text.words[start:end]
     following = next((it for it in outline.parts if it.start == end and it.role == Role.STATEMENT), None)
     if role == Role.BODY and words[0] != "{":
-        yield from (wrapping("exit", start, end, ("{",), (word, ";", "}")) for word in ("break",))
+        yield wrapping("exit", start, end, ("{",), ("break", ";", "}"))
         if following:
             yield (
                 replacing("deletion", start, end)
@@ -180,6 +180,8 @@ def _of_statement(text: Text, outline: Outline, part: Part) -> Iterator[Candidat
     yield replacing("statement deletion", start, end)
     if text.word(end) in ("}", "case", "default"):
         yield from (replacing("exit", end, end, *words_of(new)) for new in ("break ;", "return 0 ;"))
+    if words[0] not in CONTROL and len(words) <= 15:
+        yield replacing("repetition", end, end, *words)
     if following and words[0] == "if":
         yield replacing("else", end, end, "else")
     if words[0] == "if":  # in a row of tests of which only one should apply

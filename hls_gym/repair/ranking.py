@@ -1,6 +1,7 @@
 """Gathers the candidate fixes for a program, and orders them by a learnt model."""
 
 import io
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ import numpy as np
 
 from hls_gym.files import check_version, reading
 from hls_gym.repair.alignment import Alignment, likeness
-from hls_gym.repair.edits import Candidate
+from hls_gym.repair.edits import Candidate, line_of
 from hls_gym.repair.features import Evidence, Features
 from hls_gym.repair.mutations import mutations
 from hls_gym.repair.outline import Outline
@@ -77,7 +78,7 @@ class Proposals:
 
     def _is_useful(self, candidate: Candidate) -> bool:
         edits, words = candidate.edits, self.text.words
-        is_in_order = all(one.end <= other.start for one, other in zip(edits, edits[1:], strict=False))
+        is_in_order = all(one.end <= other.start for one, other in itertools.pairwise(edits))
         changes = all(0 <= it.start <= it.end <= len(words) and words[it.start : it.end] != it.new for it in edits)
         return bool(edits) and is_in_order and changes and candidate.size <= MAX_EDIT_TOKENS
 
@@ -100,7 +101,7 @@ def _is_one_change(text: Text, candidate: Candidate) -> bool:
     """On one line, or a move. More would mend other errors unseen, along with one of syntax."""
     old = (word for edit in candidate.edits for word in text.words[edit.start : edit.end])
     is_move = sorted(old) == sorted(word for edit in candidate.edits for word in edit.new)
-    return is_move or text.line(candidate.edits[0].start) == text.line(candidate.edits[-1].start)
+    return is_move or len({line_of(text, edit) for edit in candidate.edits}) == 1
 
 
 def model_bytes(trees: Trees) -> bytes:

@@ -1,15 +1,17 @@
 """From a program and its task to its errors, each with a kind and a line, and a verified fix."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from hls_gym.repair.edits import Edit, differences, unmatched, written
+from hls_gym.repair.edits import Edit, differences, line_of, unmatched, written
 from hls_gym.repair.examiner import Examiner, Verdict
 from hls_gym.repair.ranking import Knowledge
 from hls_gym.repair.search import Search, is_small, size_of
 from hls_gym.repair.syntax import mend_syntax
 from hls_gym.repair.tokens import Text, lex
+from hls_gym.unroll.c_text import NEWLINE
+from hls_service.console.results import shared_start
 
 SYNTAX, RUN_TIME, LOGIC = "syntax", "run-time", "logic"
 
@@ -74,10 +76,8 @@ def _blame(examiner: Examiner, text: Text, fixed: Text, verdict: Verdict) -> tup
 
 
 def _changes(text: Text, fixed: Text) -> dict[int, list[Edit]]:
-    def line_of(edit: Edit) -> int:
-        return text.line(edit.start - (edit.start == edit.end and text.word(edit.start - 1) not in (";", "{", "}")))
-
-    return {line: list(edits) for line, edits in itertools.groupby(differences(text.words, fixed.words), line_of)}
+    lines = itertools.groupby(differences(text.words, fixed.words), lambda edit: line_of(text, edit))
+    return {line: list(edits) for line, edits in lines}
 
 
 def _wrong_output(examiner: Examiner, verdict: Verdict) -> str:
@@ -88,31 +88,22 @@ def _wrong_output(examiner: Examiner, verdict: Verdict) -> str:
     where = f"for the input {_quoted(case.input.split())}, " if case.input else ""
     if not (outcome.output or case.output):
         return f"{where}the exit status is {outcome.exit_code} and should be {case.exit_code}."
-    start = max(
-        next((n for n, (a, b) in enumerate(zip(given, wanted, strict=False)) if a != b), min(len(given), len(wanted)))
-        - 3,
-        0,
+    start = max(shared_start(given, wanted) - 3, 0)
+    given = given if outcome.output else []
+    return (
+        f"{where}the output is {_quoted(given, start)} and should be {_quoted(wanted if case.output else [], start)}."
     )
-    given, wanted = (
-        _quoted(it[start:] if output else [], start > 0)
-        for it, output in ((given, outcome.output), (wanted, case.output))
-    )
-    return f"{where}the output is {given} and should be {wanted}."
 
 
-def _quoted(words: Sequence[bytes], is_cut: bool = False) -> str:
-    text = b" ".join(words[:_SHOWN]).decode(errors="replace")
-    return repr("..." * is_cut + text[:_SHOWN] + "..." * (len(text) > _SHOWN))
+def _quoted(words: Sequence[bytes], start: int = 0) -> str:
+    text = b" ".join(words[start : start + _SHOWN]).decode(errors="replace")
+    return repr("..." * bool(start) + text[:_SHOWN] + "..." * (len(text) > _SHOWN))
 
 
 def _line_in(original: Text, edited: Text, line: int) -> int:
     """Where a line of the edited text was."""
-    old, new = (tuple(_lines(it)) for it in (original, edited))
+    old, new = (tuple(NEWLINE.split(it.source)) for it in (original, edited))
     for a, b, c, d in reversed(unmatched(old, new)):
         if line > c:
             return max(min(a + line - c, b) if line <= d else line - d + b, 1)
     return line
-
-
-def _lines(text: Text) -> Iterator[str]:
-    return (line.decode("latin-1") for line in text.data.splitlines())

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hls_gym.repair.edits import Candidate, Edit, differences, written
+from hls_gym.repair.edits import Candidate, Edit, differences, line_of, written
 from hls_gym.repair.examiner import Examiner, Verdict
 from hls_gym.repair.ranking import MAX_EDIT_TOKENS, Knowledge, Proposals
 from hls_gym.repair.tokens import Text, lex
 from hls_gym.repair.variants import Setting, Variants
 
 _BATCHES = (120, 2500)  # of the best ranked candidates
-_ALONE = (3, 12)  # how many of those are tried that need a compilation of their own
+_ALONE = (2, 8)  # how many of those are tried that need a compilation of their own
 _BEAM, _DEPTH = 3, 3  # how many partial fixes are built on, and how many more candidates they can get
 _ROUNDS = 2  # each starts afresh from the best partial fix
 _CONFIRMATIONS = 6  # in a batch
@@ -80,8 +80,9 @@ class Search:
             self._confirm(text, latest)
             trials = trials + latest
         best = next(iter(self._best(trials)), None)
-        if self.suspect is None and (best or ranked):
-            self.suspect = text.line((best or ranked[0]).edits[0].start)
+        if self.suspect is None and ranked:
+            passes_more = best and best.scores.count(1) > start.scores.count(1)
+            self.suspect = line_of(text, (best if best and passes_more else ranked[0]).edits[0])
         return None if self.fixes else best
 
     def _extend(self, variants: Variants, base: Trial) -> list[Trial]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hls_gym.repair.alignment import likeness
 from hls_gym.repair.applying import apply_fix
 from hls_gym.repair.embedding import embedded
-from hls_gym.repair.examiner import Examiner, Task
+from hls_gym.repair.examiner import Examiner, Task, Verdict
 from hls_gym.repair.ranking import Knowledge, load_model
 from hls_gym.repair.repairing import Error, repair_text
 from hls_gym.repair.rules import mine
@@ -20,7 +20,7 @@ from hls_service.service import Service
 DEFAULT_SECONDS = 20.0
 
 _TASKS = 8  # the nearest, of which a program without a tag may be a correct solution
-_SAME_TASK = 0.6  # the likeness from which such a program is taken for an attempt at the nearest
+_SAME_TASK = 0.4  # the likeness and the share of tests passed, added, from which it is taken for an attempt at one
 
 
 class Report(NamedTuple):
@@ -53,22 +53,13 @@ def repair_program(
     style: str = "edit",
     seconds: float = DEFAULT_SECONDS,
 ) -> Report:
-    text, checks = read_text(path), []
-    for task, near in _nearest_tasks(store, text, tag):
-        examiner = Examiner(service, task, path, seconds)
-        checks.append((examiner, near, verdict := examiner.first_check(text.data)))
-        if verdict.is_right:
-            if faulty := store.attempt(task.tag, path):
-                store.note_success(path, mine(lex(path, faulty), text))
-            return Report(text, task.tag, near, [], None, style, None, 0)
-        if verdict.errors:
-            break
-    examiner, near, verdict = checks[0]
+    text = read_text(path)
+    examiner, near, verdict = _choose_task(service, store, text, tag, seconds)
     task = examiner.task
-    if tag is None and near < _SAME_TASK:
-        raise InputError(
-            f"no stored program is much like {path}. The nearest is {task.tag!r}. Name its task with --tag."
-        )
+    if verdict.is_right:
+        if faulty := store.attempt(task.tag, path):
+            store.note_success(path, mine(lex(path, faulty), text))
+        return Report(text, task.tag, near, [], None, style, None, 0)
     examiner.start_clock()
     errors, fixed = repair_text(examiner, Knowledge(task.solutions, store.rules(), load_model()), text, verdict)
     rules, backup = mine(text, fixed) if fixed else [], None
@@ -81,6 +72,26 @@ def repair_program(
     else:
         store.note_attempt(task.tag, text)
     return Report(text, task.tag, near, errors, fixed, style, backup, examiner.tried)
+
+
+def _choose_task(
+    service: Service, store: Store, text: Text, tag: str | None, seconds: float
+) -> tuple[Examiner, float, Verdict]:
+    """One whose tests the program passes, or else the nearest in text and in output together."""
+    checks = []
+    for task, near in _nearest_tasks(store, text, tag):
+        examiner = Examiner(service, task, text.path, seconds)
+        verdict = examiner.first_check(text.data)
+        if verdict.is_right:
+            return examiner, near, verdict
+        checks.append((near + verdict.scores.count(1) / len(task.tests), (examiner, near, verdict)))
+        if verdict.errors:
+            break
+    nearness, best = max(checks, key=lambda it: it[0])
+    if tag is None and nearness < _SAME_TASK:
+        nearest = best[0].task.tag
+        raise InputError(f"no stored program is much like {text.path}. The nearest is {nearest!r}. Give --tag.")
+    return best
 
 
 def _nearest_tasks(store: Store, text: Text, tag: str | None) -> list[tuple[Task, float]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from hls_gym.repair.edits import Candidate, Edit, replacing
+from hls_gym.repair.mutations import USUAL_OPERATORS
 from hls_gym.repair.outline import BRACKETS, Outline
 from hls_gym.repair.tokens import KEYWORDS, NAME, Text, is_identifier, library, words_of
 from hls_service.console.results import Diagnostic
@@ -30,15 +31,19 @@ def corrections(text: Text, outline: Outline, errors: Sequence[Diagnostic]) -> I
     yield from _declarations(text, outline, place)
     for at in (*near, near.stop):
         yield from (replacing("insertion", at, at, mark) for mark in _MARKS)
+    for at in range(max(place - 1, 0), place + 2):  # an operator without its operand, or the reverse
+        yield from (replacing("insertion", at, at, operator) for operator in USUAL_OPERATORS)
+        operands = ("1", "2", *(it.name for it in outline.visible(at)))
+        yield from (replacing("operand", at, at, operand) for operand in operands)
     names = sorted({word for word in text.words if is_identifier(word)} | KEYWORDS | set(library()))
-    rare = [at for at, word in enumerate(text.words) if text.shapes[at] == NAME and text.words.count(word) == 1]
+    rare = [at for at, word in enumerate(text.words) if text.shapes[at] == NAME and text.uses[word] == 1]
     for at in dict.fromkeys([*near, *on_line]):
         yield from _of_token(text, outline, at, place, names)
     for at in rare[:20]:  # the declaration may be what is misspelt
         yield replacing("spelling", at, at + 1, text.word(place))
     yield from _quotes(text, on_line)
     for opener, closer in BRACKETS.items():
-        if surplus := text.words.count(opener) - text.words.count(closer):
+        if surplus := text.uses[opener] - text.uses[closer]:
             extra, missing = (opener, closer) if surplus > 0 else (closer, opener)
             places = range(len(text.words) + 1) if opener == "{" else on_line
             yield from (replacing("bracket", at, at + 1) for at in places if text.word(at) == extra)
@@ -90,7 +95,7 @@ def _of_token(text: Text, outline: Outline, at: int, place: int, names: list[str
         yield from (replacing("spelling", start, end, header) for header in close)
     if word.startswith("/*"):
         yield replacing("spelling", at, at + 1, re.sub(r"\*?/?(?=\r|\n|$)", "*/", word, count=1))
-    elif word.isascii() and word.replace("_", "a").isalnum() and (abs(at - place) <= 2 or text.words.count(word) == 1):
+    elif word.isascii() and word.replace("_", "a").isalnum() and (abs(at - place) <= 2 or text.uses[word] == 1):
         close = get_close_matches(word.lower(), names, 4, 0.5) + get_close_matches(word, names, 2, 0.5)
         yield from (replacing("spelling", at, at + 1, name) for name in close)
         for cut in range(1, min(len(word), 32)):

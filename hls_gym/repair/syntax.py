@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hls_gym.repair.edits import Candidate, written
+from hls_gym.repair.edits import Candidate, line_of, written
 from hls_gym.repair.examiner import Examiner, Verdict
 from hls_gym.repair.ranking import Knowledge, Proposals
 from hls_gym.repair.tokens import Text, lex
@@ -39,10 +39,9 @@ def mend_syntax(
 
 def _line_of(text: Text, candidate: Candidate, error: Diagnostic) -> int:
     """clang notices a missing bracket or semicolon only later. For a missing declaration, its line is the better."""
-    start, end, new = candidate.edits[0]
-    line = text.line(start - (start == end and new[0] in (";", ")", "]", "{", ",", ":")))
-    lines = {text.line(edit.start) for edit in candidate.edits}
-    return error.line if "undeclared" in error.message or (error.line in lines and start < end) else line
+    lines = [line_of(text, edit) for edit in candidate.edits]
+    is_addition = all(edit.start == edit.end for edit in candidate.edits)
+    return error.line if error.line in lines or (is_addition and "undeclared" in error.message) else lines[0]
 
 
 def _best_edit(
@@ -68,7 +67,7 @@ def _best_edit(
         if any(verdict.is_right for _, verdict in compiling):
             break
     if compiling:
-        candidate, verdict = max(compiling, key=lambda it: (it[1].is_right, round(sum(it[1].scores))))
+        candidate, verdict = max(compiling, key=lambda it: (it[1].is_right, it[1].scores.count(1)))
         return candidate, (), verdict
     return (*partial[0], None) if partial else (None, errors, None)
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from hls_gym.unroll.c_text import NEWLINE
 from hls_service.console.compiling import dump_tokens, line_starts
 from hls_service.errors import InputError
 from hls_service.hls.target import HEADERS
@@ -66,8 +69,12 @@ class Text:
         return shapes_of(self.words)
 
     @cached_property
+    def uses(self) -> Counter[str]:
+        return Counter(self.words)
+
+    @cached_property
     def newline(self) -> str:
-        return found[0] if (found := re.search(r"\r\n|\r|\n", self.source)) else "\n"
+        return found[0] if (found := NEWLINE.search(self.source)) else "\n"
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -146,7 +153,7 @@ def shapes_of(words: Words) -> Words:
     >>> shapes_of(("puts", "(", "time", ",", "NULL", ")"))
     ('puts', '(', '$', ',', 'NULL', ')')
     """
-    called = {word for word, following in zip(words, words[1:], strict=False) if following == "("}
+    called = {word for word, following in itertools.pairwise(words) if following == "("}
     fixed = {
         it for it in library() if it in called or it.isupper() or it in ("stdin", "stdout", "stderr", "true", "false")
     }

@@ -3,6 +3,7 @@
 So clang runs once, on little more than the changed statements, and candidates can be combined at no further cost.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -47,7 +48,12 @@ class Variants:
         for candidate in candidates:
             changed = self._changed_parts(candidate.edits)
             if changed is None:
-                self.others.append(candidate)
+                # Within a function, what fits no part would not compile.
+                is_outside = not all(
+                    it.start in self._around and it.start + 1 in self._around for it in candidate.edits
+                )
+                if is_outside and Outline(edited(text.words, candidate.edits)).is_sound:
+                    self.others.append(candidate)
             elif (size := sum(map(len, changed.values()))) <= room:
                 room -= size
                 self.settings[candidate] = {part: self._number(part, words) for part, words in changed.items()}
@@ -56,21 +62,16 @@ class Variants:
         return self._variants[part].setdefault(words, len(self._variants[part]) + 1)
 
     def _changed_parts(self, edits: Sequence[Edit]) -> dict[int, Words] | None:
-        """Each edit in a part of its own if that can be, and else all in one."""
-        alone = [self._smallest([edit]) for edit in edits]
-        if all(alone) and self.are_apart([it[0] for it in alone if it]):
-            return dict(filter(None, alone))
-        if all(alone):
-            tops = {it[0] for it in alone if it}
-            tops = {top for top in tops if not any(self._is_in(top, other) for other in tops - {top})}
-            groups = [
-                [edit for edit, it in zip(edits, alone, strict=True) if it and self._is_in(it[0], top)] for top in tops
-            ]
-            if all(merged := [self._smallest(group) for group in groups]) and self.are_apart(
-                [it[0] for it in merged if it]
-            ):
-                return dict(filter(None, merged))
-        return dict([together]) if len(edits) > 1 and (together := self._smallest(edits)) else None
+        """Each edit in a part of its own if that can be. Those that cannot be apart share one."""
+        groups: list[tuple[Sequence[Edit], tuple[int, Words] | None]] = []
+        for edit in edits:
+            group: Sequence[Edit] = [edit]
+            found = self._smallest(group)
+            while groups and not (found and (last := groups[-1][1]) and self.are_apart([last[0], found[0]])):
+                found = self._smallest(group := [*groups.pop()[0], *group])
+            groups.append((group, found))
+        parts = [found for _, found in groups if found]
+        return dict(parts) if len(parts) == len(groups) else None
 
     def _smallest(self, edits: Sequence[Edit]) -> tuple[int, Words] | None:
         words = self._text.words
@@ -85,13 +86,10 @@ class Variants:
                     return number, new
         return None
 
-    def _is_in(self, inner: int, outer: int) -> bool:
-        return self._parts[outer].start <= self._parts[inner].start and self._parts[inner].end <= self._parts[outer].end
-
     def are_apart(self, numbers: Sequence[int]) -> bool:
         """A part's variants know nothing of those of the parts inside it."""
         parts = sorted((self._parts[it] for it in numbers), key=lambda it: it.start)
-        return all(one.end <= other.start for one, other in zip(parts, parts[1:], strict=False))
+        return all(one.end <= other.start for one, other in itertools.pairwise(parts))
 
     def drop(self, errors: Iterable[Diagnostic]) -> bool:
         """Forget the variants that do not compile. Returns whether there were any."""

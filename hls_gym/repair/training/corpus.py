@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from hls_gym.repair.edits import Edit, edited, spelt
 from hls_gym.repair.outline import Outline, Role
-from hls_gym.repair.tokens import NAME, Text, Words, lex, read_text
+from hls_gym.repair.tokens import NAME, Text, Words, lex, read_text, words_of
 
 _FOLDER = Path(__file__).with_name("exercises")
-_NAMES = "a b c i j k m n p q r s t u v w x y z num val idx cnt tmp res acc cur len pos arr buf flag item".split()
+_NAMES = words_of("a b c i j k m n p q r s t u v w x y z num val idx cnt tmp res acc cur len pos arr buf flag item")
 
 
 class Exercise(NamedTuple):

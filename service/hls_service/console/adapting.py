@@ -25,7 +25,8 @@ def adapt(module: Module, watches: bool) -> None:
     for load in (load for function in own for load in instructions(function, Op.LOAD)) if watches else ():
         _watch(module, load)
     for function, name in module.called_declarations():
-        for call in [it for it in users(function) if capi.IsACallInst(it) and capi.GetCalledValue(it) == function]:
+        calls = [it for it in users(function) if capi.IsACallInst(it) and capi.GetCalledValue(it) == function]
+        for call in dict.fromkeys(calls):  # a call may also take its function as an argument
             _rewrite_call(Builder(module, call), name)
         if name.startswith("llvm.stacksave"):
             for alloca in (alloca for it in own for alloca in instructions(it, Op.ALLOCA)):
@@ -42,7 +43,7 @@ def _rewrite_call(builder: Builder, name: str) -> None:
             builder.call("__argument", None, [_as_pointer(argument)])
         builder.replace(builder.call(f"__{name}", result, arguments[: _SCANNERS[name] + 1]))
     elif name in _PRINTERS:
-        length = builder.call("printf", result, arguments[_PRINTERS[name] :])
+        length = builder.call("printf", builder.integer_type(32), arguments[_PRINTERS[name] :])
         builder.replace(builder.call(f"__{name}", result, [*arguments[: _PRINTERS[name]], length]))
     elif name.startswith("llvm.lifetime.start"):
         _spoil(arguments[-1])

@@ -59,7 +59,7 @@ def find_errors(path: Path, texts: Sequence[bytes]) -> list[list[Diagnostic]]:
             Path(name).write_bytes(text)
         *others, last = files
         inputs = [*(word for name in others for word in ("-Xclang", name)), last]
-        return list(_read_errors(_run(path, ["-fsyntax-only", "-ferror-limit=0", *inputs])[1], files).values())
+        return list(_read_errors(_run(path, ["-fsyntax-only", *inputs])[1], files).values())
 
 
 def _run(path: Path, arguments: list[str], text: bytes | None = None) -> tuple[bytes, str]:

@@ -47,14 +47,15 @@ class Check:
         except LinkError as error:
             return Checked([error.diagnostic], [])
         watcher = cache(lambda: Process(self.path, bitcode, watches=True))
-        outcomes: list[Outcome] = []
+        outcomes, is_endless = list[Outcome](), False
         for text, fuel in self.inputs:
-            if any(it.failure and it.operations > _FUEL_AFTER_ENDLESS for it in outcomes):
+            if is_endless:  # once is enough to wait for the limit
                 fuel = min(fuel, _FUEL_AFTER_ENDLESS + 8 * max(it.operations * (not it.failure) for it in outcomes))
             outcome = process.run(text, fuel, _FILLERS[0])
             if _depends_on_garbage(process, outcome, text, fuel):
                 outcome = outcome._replace(failure=_first_garbage(watcher(), outcome, text, fuel))
             outcomes.append(outcome)
+            is_endless |= outcome.operations > fuel
         return Checked([], outcomes)
 
 

@@ -1,8 +1,10 @@
 """What a client and a worker exchange about a program's runs, and what makes an output right."""
 
+import itertools
+import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import NamedTuple
 
 MAX_OPERATIONS = 400_000_000  # of one run: about a second
@@ -42,6 +44,10 @@ class Case(NamedTuple):
     operations: int
 
 
+def shared_start(one: Iterable[object], other: Iterable[object]) -> int:
+    return sum(itertools.takewhile(bool, map(operator.eq, one, other)))
+
+
 @dataclass(frozen=True)
 class Judge:
     """Compares outputs word by word, or only what a regular expression, or its groups, find in them."""
@@ -62,7 +68,7 @@ class Judge:
         given, expected = self.answer(output, exit_code), self.answer(case.output, case.exit_code)
         if given == expected:
             return 1.0
-        shared = sum(len(commonprefix([given[::step], expected[::step]])) for step in (1, -1))  # type: ignore[type-var]
+        shared = shared_start(given, expected) + shared_start(given[::-1], expected[::-1])
         return 0.1 + 0.35 * min(shared, len(given), len(expected)) / max(len(given), len(expected))
 
     def score(self, case: Case, outcome: Outcome) -> float:

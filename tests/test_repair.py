@@ -121,6 +121,12 @@ def test_a_correct_program_is_left_alone_and_can_be_stored(service, store, repai
     assert repair(faulty(("hi - lo", "lo - hi")), tag=None).likeness > 0.95
 
 
+def test_a_difference_beyond_the_tests_is_only_a_doubt(repair):
+    report = repair(faulty(("k = 1;", "k = len == 2 && v[0] < v[1] ? 2 : 1;")), applies=True)
+    assert (report.errors, report.backup) == ([], None)
+    assert "should be 'Range: " in report.doubt
+
+
 def test_the_whole_program_is_never_the_fix(repair):
     report = repair('#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n', applies=True)
     assert [it.kind for it in report.errors] == ["logic"]
@@ -213,7 +219,7 @@ def test_the_command(stored, write):
     database = ["--database", str(write(stored, "programs.sqlite"))]
     done = CliRunner().invoke(main, ["repair", str(EXAMPLE / "attempt.c"), "--json", *database], catch_exceptions=False)
     answer = json.loads(done.stdout)
-    assert [(it["kind"], it["line"]) for it in answer["errors"]] == [("syntax", 7), ("run-time", 8), ("logic", 13)]
+    assert [(it["kind"], it["line"]) for it in answer["errors"]] == [("syntax", 7), ("run-time", 12), ("logic", 13)]
     assert prints(write(answer["fixed_source"]), "3 5 9 2") == "Range: 7\n"
     assert "Range" in CliRunner().invoke(main, ["repair", "list", *database]).stdout
     assert CliRunner().invoke(main, ["repair", "remove", "Range", *database]).exit_code == 0

@@ -121,6 +121,7 @@ def _as_json(report: Report) -> dict[str, Any]:
         "diff": fixed and diff(report.original, fixed).decode(errors="replace"),
         "backup": report.backup and str(report.backup),
         "candidates_tried": report.tried,
+        "doubt": report.doubt,
     }
 
 
@@ -133,7 +134,9 @@ def _print(report: Report) -> None:
         click.echo(f"{name}:{error.line}: {error.kind} error: {click.format_filename(error.message)}")
     if not report.errors:
         click.echo(f"{name} passes every test.")
-        if report.likeness < 1:
+        if report.doubt:
+            click.echo(f"But {report.doubt} If that input is valid, add it as a test with `repair add --input`.")
+        elif report.likeness < 1:
             click.echo("`hls-gym repair add` with that tag would store it as one more solution.")
     elif not report.fixed:
         click.echo(f"No small fix passes every test. Candidates tried: {report.tried:,}.")

@@ -17,7 +17,7 @@ def embedded(original: Text, fixed: Text, style: str) -> bytes | None:
     parts = sorted(filter(None, found), key=lambda it: it.start)
     stem = "fix" if style == "function" else "FIX"
     names = (name for number in itertools.count(1) if (name := f"{stem}_{number}") not in fixed.words)
-    edits, definitions = [], dict[int, str]()
+    edits, definitions = [], dict[int, list[str]]()
     for part, name in zip(parts, names, strict=False):
         caller = next(it for it in outline.functions if it.body < part.start < it.end)
         words = fixed.words[part.start : part.end]
@@ -28,10 +28,21 @@ def embedded(original: Text, fixed: Text, style: str) -> bytes | None:
         else:
             call, definition = _function(name, words, used, _result_type(fixed, outline, part, caller))
         edits.append(Edit(part.start, part.end, call))
-        definitions[caller.start] = definitions.get(caller.start, "") + definition + fixed.newline * 2
-    # A definition goes in as part of its caller's first token.
-    edits += [Edit(at, at + 1, (text + fixed.word(at),)) for at, text in definitions.items()]
+        definitions.setdefault(caller.start, []).append(definition)
+    edits += [_placed(fixed, at, found) for at, found in definitions.items()]
     return written(fixed, sorted(edits)) if edits else None
+
+
+def _placed(text: Text, caller: int, definitions: list[str]) -> Edit:
+    """As part of a token: if it can be, of the one before the caller, which then keeps the comment above it."""
+    gap, previous = text.newline * 2, text.tokens[caller - 1]
+    if caller and text.source.startswith(text.newline, previous.end):
+        return Edit(caller - 1, caller, (gap.join([text.source[previous.start : previous.end], *definitions]),))
+    return Edit(
+        caller,
+        caller + 1,
+        (text.newline * (not text.starts_line(caller)) + gap.join([*definitions, text.word(caller)]),),
+    )
 
 
 def _part_around(text: Text, outline: Outline, start: int, end: int) -> Part | None:

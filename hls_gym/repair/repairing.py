@@ -56,6 +56,15 @@ def repair_text(examiner: Examiner, knowledge: Knowledge, original: Text, verdic
     return Repair(errors + sorted((it for it in later if it.line not in mended_lines), key=lambda it: it.line), fixed)
 
 
+def doubt_about(examiner: Examiner, text: Text) -> str | None:
+    """Where a program that passes the tests differs from the solutions on a probe."""
+    verdict = examiner.check(text.data)
+    verdict = verdict._replace(
+        scores=[max(s, bool(it.failure)) for s, it in zip(verdict.scores, verdict.outcomes, strict=True)]
+    )
+    return _wrong_output(examiner, verdict) if min(verdict.scores, default=1) < 1 else None
+
+
 def _blame(examiner: Examiner, text: Text, fixed: Text, verdict: Verdict) -> tuple[Text, list[Error]]:
     """Leaves out each changed line in turn. It is needless, or mends a fault, or else mends an error of logic."""
     changes = _changes(text, fixed)

@@ -9,7 +9,7 @@ from hls_gym.repair.applying import apply_fix
 from hls_gym.repair.embedding import embedded
 from hls_gym.repair.examiner import Examiner, Task, Verdict
 from hls_gym.repair.ranking import Knowledge, load_model
-from hls_gym.repair.repairing import Error, repair_text
+from hls_gym.repair.repairing import Error, doubt_about, repair_text
 from hls_gym.repair.rules import mine
 from hls_gym.repair.store import Store
 from hls_gym.repair.tasks import new_task, read_inputs, with_solution
@@ -32,6 +32,7 @@ class Report(NamedTuple):
     style: str  # in which the fix is embedded
     backup: Path | None
     tried: int  # candidates
+    doubt: str | None = None  # about a program that passes the tests
 
 
 def add_program(
@@ -59,7 +60,9 @@ def repair_program(
     if verdict.is_right:
         if faulty := store.attempt(task.tag, path):
             store.note_success(path, mine(lex(path, faulty), text))
-        return Report(text, task.tag, near, [], None, style, None, 0)
+        return Report(
+            text, task.tag, near, [], None, style, None, 0, doubt_about(examiner, text) if task.probes else None
+        )
     examiner.start_clock()
     errors, fixed = repair_text(examiner, Knowledge(task.solutions, store.rules(), load_model()), text, verdict)
     rules, backup = mine(text, fixed) if fixed else [], None

@@ -109,15 +109,27 @@ class Store:
         return row and row[0]
 
     def note_attempt(self, tag: str, text: Text) -> None:
-        self._run("REPLACE INTO attempts VALUES (?, ?, ?)", (tag, _key(text.path), text.data))
+        with _unless_read_only():
+            self._run("REPLACE INTO attempts VALUES (?, ?, ?)", (tag, _key(text.path), text.data))
 
     def note_success(self, path: Path, rules: Iterable[Rule]) -> None:
-        with self._transaction():
+        with _unless_read_only(), self._transaction():
             self._run("DELETE FROM attempts WHERE path = ?", (_key(path),))
             for rule in rules:
                 self._run(
-                    "INSERT INTO rules VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1", (json.dumps(rule),)
+                    "INSERT INTO rules VALUES (?, 1) ON CONFLICT (rule) DO UPDATE SET count = count + 1",
+                    (json.dumps(rule),),
                 )
+
+
+@contextlib.contextmanager
+def _unless_read_only() -> Iterator[None]:
+    """A class may share its teacher's database, which then learns nothing."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if "readonly" not in str(error):
+            raise
 
 
 def _key(path: Path) -> bytes:

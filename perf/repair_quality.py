@@ -29,7 +29,7 @@ from hls_service.service import Service
 
 KINDS = (SYNTAX, RUN_TIME, LOGIC)
 MODES = ("same structure", "other structure", "clang's fix-its")
-DRAWS = 40  # for each fault that is wanted
+MAX_DRAWS = 200  # in an exercise
 SANITIZED = ["-fsanitize=address,bounds,integer-divide-by-zero,null", "-fno-sanitize-recover=all", "-static-libasan"]
 SETTINGS = {"ASAN_OPTIONS": "detect_leaks=0:symbolize=0:max_malloc_fill_size=65536"}
 LIMITS = ["prlimit", "--cpu=1", "--fsize=1000000", "--core=0"]
@@ -102,7 +102,7 @@ def seed_faults(oracle: Oracle, count: int, seed: int) -> Iterator[Fault]:
     """The first `count` of each kind that show on the stored tests."""
     exercise, found = oracle.exercise, Counter[str | None]()
     chance = random.Random(f"{exercise.name} {seed}")
-    for _ in range(DRAWS * count):
+    for _ in range(MAX_DRAWS):
         if min(found[kind] for kind in KINDS) >= count:
             break
         data, how, line = damaged(disguised(exercise.solutions[which := chance.randrange(2)], chance), chance)
@@ -124,6 +124,7 @@ def measure(service: Service, oracle: Oracle, faults: list[Fault]) -> Iterator[d
         judged: dict[bytes, bool] = {text.data: False}
         for mode, task in zip(MODES, (tasks[fault.solution], tasks[1 - fault.solution], None), strict=True):
             errors, fixed = repaired(service, task, text) if task else ([], lex(text.path, oracle.fix_its(text.data)))
+            fixed = fixed if fixed and fixed.data != text.data else None
             if fixed and fixed.data not in judged:
                 judged[fixed.data] = oracle.kind(fixed.data, everything) is None
             yield {
@@ -166,7 +167,7 @@ def report(rows: list[dict]) -> None:
 
 @click.command(help=__doc__)
 @click.option("--group", default="unseen", type=click.Choice(["unseen", "known"]), show_default=True)
-@click.option("--faults", "count", default=5, show_default=True, help="Of each kind, in each exercise.")
+@click.option("--faults", "count", default=3, show_default=True, help="Of each kind, in each exercise.")
 @click.option("--seed", default=0, show_default=True)
 @click.option("--keep", type=Path, help="A folder for the faults, which are then made only once, and the results.")
 def main(group: str, count: int, seed: int, keep: Path | None) -> None:

@@ -95,6 +95,7 @@ def prints(path, text):
         ([('%d", &len', "%d, &len")], [("syntax", 6)]),
         ([("    }\n", "")], [("syntax", 16)]),
         ([("#include <stdio.h>\n", "")], [("syntax", 5)]),
+        ([("hi - lo", "abs(lo - hi)")], [("syntax", 17)]),
         ([("k = 1;", "k = 1"), ("hi - lo)", "hi - lo")], [("syntax", 10), ("syntax", 17)]),
         ([("v[6]", "v[5]")], [("run-time", 8)]),
         ([("&len", "len")], [("run-time", 6)]),

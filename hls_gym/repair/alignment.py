@@ -132,7 +132,7 @@ def _is_known(words: Words) -> bool:
 
 def _pairs(own: Words, other: Words) -> list[tuple[int, int]]:
     """The positions that match. Tokens that stand in each other's place, one for one, count too."""
-    pairs, a, c = [], 0, 0
+    pairs, a, c = list[tuple[int, int]](), 0, 0
     for start, end, first, last in [*unmatched(own, other), (len(own), len(own), len(other), len(other))]:
         pairs += zip(range(a, end if end - start == last - first else start), range(c, last), strict=False)
         a, c = end, last

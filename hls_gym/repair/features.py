@@ -18,7 +18,7 @@ FAMILIES = (
     *("operator", "everywhere", "number", "off by one", "variable", "literal", "conversion", "prefix", "cast", "swap"),
     *("chain", "brackets", "negation", "initial value", "reset", "step", "exit", "else", "braces", "move", "deletion"),
     *("statement deletion", "insertion", "replacement", "bracket", "spelling", "quote", "declaration", "rule"),
-    *("other operator", "repetition", "operand", "borrowed else"),
+    *("other operator", "repetition", "operand", "borrowed else", "header"),
 )
 _CLASSES = (
     *(RELATIONS, TYPES, "+ -", "* / %", "&& || !", "= += -= *= /=", "++ --", "& | ^ << >> ~", "(", ")", "[", "]"),

@@ -10,6 +10,8 @@ from hls_gym.repair.outline import BRACKETS, Outline
 from hls_gym.repair.tokens import KEYWORDS, NAME, Text, is_identifier, library, words_of
 from hls_service.console.results import Diagnostic
 
+HEADER = "header"  # the family that adds the #include of an undeclared name
+
 _MARKS = words_of("; , ( ) [ ] { } = : * + < == int 0")
 _REACH = 8  # tokens, on either side of an error
 _LOOKALIKES = {"\xe2\x80\x9c": '"', "\xe2\x80\x9d": '"', "\xe2\x80\x98": "'", "\xe2\x80\x99": "'", "\xe2\x80\x93": "-"}
@@ -28,7 +30,8 @@ def corrections(text: Text, outline: Outline, errors: Sequence[Diagnostic]) -> I
         at for at in range(max(place - 60, 0), min(place + 60, len(text.tokens))) if text.line(at) == text.line(place)
     ]
     yield from _clangs_own(text, errors[0])
-    yield from _declarations(text, outline, place)
+    if re.search("undeclared|unknown type|conflicting", errors[0].message):
+        yield from _declarations(text, outline, place)
     for at in (*near, near.stop):
         yield from (replacing("insertion", at, at, mark) for mark in _MARKS)
     for at in range(max(place - 1, 0), place + 2):  # an operator without its operand, or the reverse
@@ -65,9 +68,9 @@ def _as_edit(text: Text, start: int, end: int, new: str) -> Edit:
 
 def _declarations(text: Text, outline: Outline, place: int) -> Iterator[Candidate]:
     name = text.word(place)
-    if name in library():
+    if name in library() and f"#include <{library()[name]}>" not in text.uses:
         after = next((at for at, word in enumerate(text.words) if not word.startswith("#include")), 0)
-        yield replacing("declaration", after, after, f"#include <{library()[name]}>")
+        yield replacing(HEADER, after, after, f"#include <{library()[name]}>")
     caller = next((it for it in outline.functions if it.body < place < it.end), None)
     if caller and is_identifier(name):
         for function in outline.functions:

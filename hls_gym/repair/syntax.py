@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hls_gym.repair.edits import Candidate, line_of, written
 from hls_gym.repair.examiner import Examiner, Verdict
 from hls_gym.repair.ranking import Knowledge, Proposals
+from hls_gym.repair.slips import HEADER
 from hls_gym.repair.tokens import Text, lex
 from hls_service.console.compiling import find_errors
 from hls_service.console.results import Diagnostic
@@ -47,7 +48,7 @@ def _line_of(text: Text, candidate: Candidate, error: Diagnostic) -> int:
 def _best_edit(
     examiner: Examiner, proposals: Proposals, errors: Sequence[Diagnostic]
 ) -> tuple[Candidate | None, Sequence[Diagnostic], Verdict | None]:
-    text, ranked = proposals.text, proposals.ranked()
+    text, ranked = proposals.text, sorted(proposals.ranked(), key=lambda it: it.family != HEADER)  # no guess, so first
     compiling, partial = list[tuple[Candidate, Verdict]](), list[tuple[Candidate, Sequence[Diagnostic]]]()
     for batch in _BATCHES:
         if not examiner.has_time or (batch.start >= _BATCHES[-1].start and (compiling or partial)):

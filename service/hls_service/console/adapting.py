@@ -82,7 +82,7 @@ def _push_if_variable(builder: Builder) -> None:
 def _watch(module: Module, load: int) -> None:
     if capi.GetTypeKind(capi.TypeOf(load)) in (*_FLOATS, _INTEGER):
         builder = Builder(module, load)
-        value = builder.load(capi.TypeOf(load), *builder.operands(load, 1)).bit_pattern()
+        value = builder.load(capi.TypeOf(load), builder.operands(load, 1)[0]).bit_pattern()
         builder.call("__watch", None, [value.resize(64), builder.integer(64, (1 << value.bits) - 1)])
 
 
@@ -102,5 +102,5 @@ def _library() -> bytes:
                     whole.set_linkage(ref, Linkage.ONCE)
             return whole.bitcode()
 
-    inputs = [*(it.read_bytes() for it in sources), *map(os.fsencode, [*settings, capi.TOOLCHAIN.library])]
+    inputs = [*(it.read_bytes() for it in sources), *map(os.fsencode, [*settings, str(capi.TOOLCHAIN.library)])]
     return build_once(cache_folder("console", inputs) / "library.bc", build)

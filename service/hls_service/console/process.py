@@ -129,7 +129,7 @@ class Process:
     def _refuse_undefined_functions(self) -> None:
         ir, live, values, op = self._ir, self._live, self._ir.values, self._ir.values["op"]
         for function in np.flatnonzero((function_roles(ir) == Role.UNDEFINED.value) & live[ir.functions["value"]]):
-            if (name := function_name(ir, function)) not in NEEDS and name != "__uninitialised":
+            if (name := function_name(ir, int(function))) not in NEEDS and name != "__uninitialised":
                 line = max(self._lines[(op == Op.CALL.value) & (values["detail"] == function)].tolist(), default=0) or 1
                 if name.encode() in library_names() or name.startswith(("llvm.", "__")):
                     raise InputError(f"{self._path}:{line}: {name} cannot run here. Use only stdin and stdout.")

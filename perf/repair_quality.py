@@ -24,6 +24,7 @@ from hls_gym.repair.tasks import new_task, with_solution
 from hls_gym.repair.tokens import Text, lex
 from hls_gym.repair.training.corpus import Exercise, disguised, exercises
 from hls_gym.repair.training.faults import damaged
+from hls_service.errors import InputError
 from hls_service.llvm.toolchain import find_toolchain
 from hls_service.service import Service
 
@@ -113,7 +114,11 @@ def seed_faults(oracle: Oracle, count: int, seed: int) -> Iterator[Fault]:
 
 def repaired(service: Service, task: Task, text: Text) -> Repair:
     examiner = Examiner(service, task, text.path, seconds=600)  # so that the machine's load makes no difference
-    return repair_text(examiner, Knowledge(task.solutions, {}, load_model()), text, examiner.first_check(text.data))
+    try:
+        return repair_text(examiner, Knowledge(task.solutions, {}, load_model()), text, examiner.first_check(text.data))
+    except InputError as error:
+        print(f"counted as a miss: {error}")
+        return Repair([], None)
 
 
 def measure(service: Service, oracle: Oracle, faults: list[Fault]) -> Iterator[dict]:

@@ -74,6 +74,10 @@ def test_garbage_that_changes_nothing_is_no_fault(service):
     assert (outcome.output, outcome.failure) == (b"2", None)
 
 
+def test_a_routine_that_is_named_but_not_called_does_no_harm(service):
+    assert run(service, 'printf("%d", scanf("%*d", scanf) + !!fopen);').outcomes[0].output == b"1"
+
+
 def test_a_program_cannot_reach_files(service, write):
     precious = write("keep me", "precious.txt")
     for call in (f'remove("{precious}");', f'fopen("{precious}", "w");'):

@@ -91,6 +91,7 @@ def prints(path, text):
     ("changes", "errors"),
     [
         ([("k = 1;", "k = 1")], [("syntax", 10)]),
+        ([("return 0;", "return 0; /* done")], [("syntax", 18)]),
         ([("while", "whle")], [("syntax", 11)]),
         ([('%d", &len', "%d, &len")], [("syntax", 6)]),
         ([("    }\n", "")], [("syntax", 16)]),

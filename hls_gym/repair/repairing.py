@@ -37,6 +37,7 @@ def repair_text(examiner: Examiner, knowledge: Knowledge, original: Text, verdic
     if verdict.errors:
         steps, text, mended = mend_syntax(examiner, knowledge, original, verdict.errors)
         errors = [Error(SYNTAX, _line_in(original, it.before, it.line), it.error.message) for it in steps]
+        errors = sorted({it.line: it for it in reversed(errors)}.values())  # the first of each line
         if not mended or not is_small(original, size_of(original, text)):
             return Repair(errors, None)
         verdict = mended if mended.is_right else examiner.first_check(text.data)

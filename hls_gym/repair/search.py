@@ -8,6 +8,7 @@ from hls_gym.repair.examiner import Examiner, Verdict
 from hls_gym.repair.ranking import MAX_EDIT_TOKENS, Knowledge, Proposals
 from hls_gym.repair.tokens import Text, lex
 from hls_gym.repair.variants import Setting, Variants
+from hls_service.console.results import shared_start
 
 _BATCHES = (120, 2500)  # of the best ranked candidates
 _ALONE = (2, 8)  # how many of those are tried that need a compilation of their own
@@ -132,7 +133,12 @@ class Search:
 
 
 def size_of(origin: Text, fixed: Text) -> int:
-    return sum(edit.size for edit in differences(origin.words, fixed.words))
+    """In tokens, or in characters if those are fewer: closing a comment changes every token after it."""
+    old, new = origin.source, fixed.source
+    characters = max(len(old), len(new)) - min(
+        shared_start(old, new) + shared_start(old[::-1], new[::-1]), len(old), len(new)
+    )
+    return min(sum(edit.size for edit in differences(origin.words, fixed.words)), characters)
 
 
 def is_small(origin: Text, size: int) -> bool:

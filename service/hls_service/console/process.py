@@ -130,10 +130,11 @@ class Process:
         ir, live, values, op = self._ir, self._live, self._ir.values, self._ir.values["op"]
         for function in np.flatnonzero((function_roles(ir) == Role.UNDEFINED.value) & live[ir.functions["value"]]):
             if (name := function_name(ir, int(function))) not in NEEDS and name != "__uninitialised":
-                line = max(self._lines[(op == Op.CALL.value) & (values["detail"] == function)].tolist(), default=0) or 1
-                if name.encode() in library_names() or name.startswith(("llvm.", "__")):
-                    raise InputError(f"{self._path}:{line}: {name} cannot run here. Use only stdin and stdout.")
-                raise LinkError(line, name)
+                lines = self._lines[live & (op == Op.CALL.value) & (values["detail"] == function)].tolist()
+                if name.encode() not in library_names() and not name.startswith(("llvm.", "__")):
+                    raise LinkError(min(lines, default=0) or 1, name)
+                if lines:  # its address alone does no harm
+                    raise InputError(f"{self._path}:{lines[0]}: {name} cannot run here. Use only stdin and stdout.")
 
     def _refuse_what_cannot_run(self) -> None:
         live, values = self._live, self._ir.values

@@ -10,7 +10,7 @@ from support import ROOT
 from hls_service.console.jobs import Check
 from hls_service.errors import InputError
 
-PROGRAM = ROOT / "tests/programs/console.c"
+PROGRAM = ROOT / "tests/data/console.c"
 HEADERS = "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
 
 

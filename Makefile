@@ -41,6 +41,7 @@ perf: test-tools .venv/test
 	$(BIN)/python perf/gcc_trials.py
 	$(BIN)/python perf/gcc_episodes.py
 	$(BIN)/python perf/size_steps.py
+	$(BIN)/python perf/repair.py
 
 # PROGRAMS names C files to measure besides the kernels.
 perf-compiler-gym: llvm $(COMPILER_GYM)/installed

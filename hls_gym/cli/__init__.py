@@ -14,6 +14,7 @@ from hls_gym.cli.leaderboard import leaderboard
 from hls_gym.cli.odg import odg
 from hls_gym.cli.portfolio import portfolio
 from hls_gym.cli.recommend import recommend
+from hls_gym.cli.repair import repair
 from hls_gym.cli.shrink import shrink
 from hls_gym.cli.simulate import simulate
 from hls_gym.cli.study import study
@@ -38,7 +39,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(tune, gcc, shrink, layout, odg, cycles, unroll, verilog, simulate, synthesize),
+        *(tune, gcc, shrink, layout, odg, repair, cycles, unroll, verilog, simulate, synthesize),
         *(train, study, recommend, leaderboard, datasets, vocabulary, portfolio, doctor),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

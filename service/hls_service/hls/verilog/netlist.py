@@ -52,7 +52,7 @@ class Netlist:
         operands, extras = ir.operands["value"].tolist(), ir.operands["extra"].tolist()
         slots = circuit.schedule.slots[["start", "latency", "unit", "role"]].tolist()
         self.nodes = [
-            Node(at, op, kind, bits, *rest, operands[to : to + n], extras[to : to + n], *slots[at])
+            Node(at, op, kind, bits, *rest, operands[to : to + n], extras[to : to + n], *slots[at])  # type: ignore[call-arg]
             for at, (op, kind, bits, to, n, *rest) in enumerate(ir.values.tolist())
         ]
         self.functions: dict[int, Function] = {}  # the top first

@@ -20,7 +20,7 @@ _EXTREMES = {
 
 def balance_selects(module: Module) -> None:
     """`a ? x : b ? y : c ? z : w` becomes `a | b ? (a ? x : y) : (c ? z : w)`."""
-    nodes, done = Nodes(walk(module)), set()
+    nodes, done = Nodes(walk(module)), set[int]()
     for root in reversed(nodes.having(Op.SELECT)):
         if root.number not in done and _is_plain(root):
             chains = {side: _chain(nodes, root, side) for side in (_IF_TRUE, _IF_FALSE)}

@@ -13,7 +13,8 @@ LLVM_TESTS := $(addprefix tests/test_,oracle.py native.py arithmetic.py timing.p
 demo: llvm .venv/base
 	$(BIN)/hls-gym tune examples/blur.c --seconds 10 -o build/demo
 
-test: test-tools lint test-compiler-gym
+test: test-tools $(COMPILER_GYM)/installed
+	@$(MAKE) -j2 --output-sync --no-print-directory lint test-compiler-gym
 	HLS_GYM_LLVM=/usr/lib/llvm-19 $(PYTEST)
 	@if [ -z "$$CI" ] && ! apt-cache show clang-22 >/dev/null 2>&1; then \
 		echo "This distribution has no clang-22, so only LLVM 19 was tested."; \

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import ROOT
 
@@ -35,6 +35,7 @@ def native(tmp_path_factory):
     ),
     st.text("0123456789- az\n", max_size=30),
 )
+@example([0], "a 0. 0.0 0 z rest\n", "-")
 def test_output_equals_a_native_builds(service, native, numbers, fields, lines):
     text = f"{len(numbers)} {','.join(map(str, numbers))} {fields}{lines}".encode()
     [outcome] = service.run(Check(PROGRAM, PROGRAM.read_bytes(), [(text, 10**7)])).outcomes

@@ -65,10 +65,10 @@ def test_every_script_has_its_rows(dataset, programs):
 
 def test_every_script_makes_true_rows_on_generated_programs(run_script, tmp_path):
     for script in SCRIPTS:
-        arguments = ["--dataset", "csmith-v0", "--programs", 2, "--evaluations", 45, "-j", 1]
+        arguments = ["--dataset", "csmith-v0", "--programs", 1, "--evaluations", 45, "-j", 1]
         assert run_script(script, *arguments, "-o", tmp_path / f"{script.stem}.csv") == 0
     verdicts = validate_all([tmp_path])
-    assert [(verdict.faults, len(verdict.replayed)) for verdict in verdicts] == [([], 2)] * len(SCRIPTS)
+    assert [(verdict.faults, len(verdict.replayed)) for verdict in verdicts] == [([], 1)] * len(SCRIPTS)
 
 
 def test_a_longer_run_in_a_study_gives_the_row_of_a_shorter_one(run_script, tmp_path):

@@ -152,7 +152,8 @@ def test_a_cluster_gives_the_local_result_without_the_files_and_though_a_node_di
         shutil.copy(KERNELS["sobel"].source.files[0], cluster.sources / "kernel.h")
         (source := cluster.sources / "my kernel.c").write_text('#include "kernel.h"\n')
 
-        tuned, local = cluster.run_and_lose_a_worker("tune", source, "--evaluations=300"), tune(source, evaluations=300)
+        tuned = cluster.run_and_lose_a_worker("tune", source, "--evaluations=300", "--actions=autophase")
+        local = tune(source, evaluations=300, actions="autophase")
         assert (tuned["cycles"], tuple(tuned["passes"])) == (local.tuned.cycles, local.passes)
 
         expected = outcome(train(source, iterations=25).run)

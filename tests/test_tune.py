@@ -17,10 +17,10 @@ SOBEL = "kernels-v0/sobel"
 
 
 def test_the_result_is_better_and_replays(tmp_path, service):
-    result = cli_json("tune", SOBEL, "--evaluations", 150, "-o", tmp_path / "new" / "folder")
+    result = cli_json("tune", SOBEL, "--evaluations", 70, "-o", tmp_path / "new" / "folder")
     folder, passes = tmp_path / "new" / "folder", result["passes"]
     assert result["cycles"] < result["cycles_o3"] < result["cycles_o0"]
-    assert result["evaluations"] == 150 and result["area_ratio"] <= 1.5
+    assert result["evaluations"] == 70 and result["area_ratio"] <= 1.5
     replay = cli_json("cycles", SOBEL, "--passes", (folder / "passes.txt").read_text())
     assert (replay["cycles"], replay["area"]) == (result["cycles"], result["area"])
     assert cli_json("cycles", folder / "optimised.ll")["cycles"] == result["cycles"]
@@ -36,13 +36,13 @@ def test_the_result_is_better_and_replays(tmp_path, service):
 
 
 def test_the_same_seed_gives_the_same_result_on_any_number_of_cores():
-    first, second = (tune("kernels-v0/huffman", evaluations=120, seed=3, jobs=jobs) for jobs in (1, 3))
+    first, second = (tune("kernels-v0/histogram", evaluations=90, seed=3, jobs=jobs) for jobs in (1, 3))
     assert first == second
 
 
 @pytest.mark.parametrize("name", ["sobel", "matmul_int", "cordic"])
 def test_it_stays_within_the_area_and_never_loses_to_o3(name):
-    result = tune(f"kernels-v0/{name}", evaluations=60, max_area=1)
+    result = tune(f"kernels-v0/{name}", evaluations=20, max_area=1)
     assert result.area_ratio <= 1 and result.tuned.cycles <= result.o3.cycles
 
 

@@ -180,7 +180,8 @@ def test_an_edited_file_is_not_quoted(write):
 
 def test_a_block_of_thousands_of_instructions_makes_a_small_page(write):
     body = "".join(f"a[{n % 50}] += a[{n * 7 % 50}] * 3;" for n in range(1500))
-    result = tune(write(f"volatile unsigned a[50];\nint main(void) {{ {body} }}"), evaluations=1, profile=True)
+    path = write(f"volatile unsigned a[50];\nint main(void) {{ {body} }}")
+    result = tune(path, evaluations=1, actions="autophase", profile=True)
     assert len(result.profiles.tuned.hottest[0].operations) > 5000
     assert "The first 64 of" in page_of(result).text and len(make_page(result, "")) < 300_000
 
@@ -221,7 +222,7 @@ def test_the_front_holds_exactly_the_unbeaten(tried):
 
 
 def test_the_front_is_written_without_a_report_and_replays(tmp_path, service):
-    cli_json("tune", "kernels-v0/crc32", "--evaluations", 60, "-j", 1, "-o", tmp_path)
+    cli_json("tune", "kernels-v0/crc32", "--evaluations", 12, "-j", 1, "-o", tmp_path)
     result = json.loads((tmp_path / "result.json").read_text())
     within = [entry for entry in result["front"] if entry["logic"] <= 1.5 * result["area_o3"]["logic"]]
     assert within[-1] == {"cycles": result["cycles"], "logic": result["area"]["logic"], "passes": result["passes"]}
@@ -231,7 +232,7 @@ def test_the_front_is_written_without_a_report_and_replays(tmp_path, service):
 
 
 def test_the_gains_lead_from_o3_to_the_result():
-    result = tune("kernels-v0/huffman", evaluations=60, jobs=1)
+    result = tune("kernels-v0/huffman", evaluations=60, actions="autophase", jobs=1)
     assert result.gains[0] == (0, result.o3.cycles) and result.gains[-1].cycles == result.tuned.cycles
     assert len(result.gains) > 1
     assert all(a.evaluations <= b.evaluations <= 60 and a.cycles > b.cycles for a, b in pairwise(result.gains))

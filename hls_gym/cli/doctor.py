@@ -29,6 +29,9 @@ def doctor(compilers: tuple[str, ...]) -> None:
     from importlib.metadata import version
 
     from hls_gym.benchmarks.download import find_git
+    from hls_gym.layout.clang import find_clang
+    from hls_gym.layout.valgrind import find_valgrind
+    from hls_service.cpu.throughput import find_mca
 
     _report("ok", "Python", f"{sys.version.split()[0]} at {sys.executable}")
     _report_gcc(compilers)
@@ -45,6 +48,9 @@ def doctor(compilers: tuple[str, ...]) -> None:
         ("Verilator", lambda: _version_and_place(find_verilator())),
         ("Yosys", lambda: _version_and_place(find_yosys())),
         ("nextpnr", find_nextpnr),
+        ("llvm-mca", find_mca),
+        ("lld", lambda: find_clang().linker),
+        ("valgrind", find_valgrind),
     ):
         try:
             _report("ok", name, str(find()))

@@ -162,7 +162,7 @@ static int read_field(FILE *f, const char *conversion, int size, int stores) {
 }
 
 int __fscanf(FILE *f, const char *format) {
-    int assigned = 0, fits = 1, ignored;
+    int assigned = 0, fits = 1, is_cut_short = 0, ignored;
     for (; fits && *format; format++) {
         if (is_space(*format)) {
             skip_space(f);
@@ -175,14 +175,16 @@ int __fscanf(FILE *f, const char *format) {
                 size = *format == 'h' ? (size + 1) / 2 : 8;
             if (*format != 'c' && *format != '[' && *format != 'n') skip_space(f);
             f->end = width ? f->taken + width : *format == 'c' ? f->taken + 1 : -1;
+            long start = f->taken;
             fits = read_field(f, format, size, stores);
+            is_cut_short = !fits && f->taken > start; /* as a lone sign is: a mismatch, even at the end */
             f->end = -1;
             assigned += fits && stores && *format != 'n';
             if (*format == '[' && !*(format = match_set(format + 1, 0, &ignored))) break;
         }
     }
     given = used = 0;
-    return !fits && !assigned && f->ahead == EOF ? EOF : assigned;
+    return !fits && !assigned && !is_cut_short && f->ahead == EOF ? EOF : assigned;
 }
 
 int __scanf(const char *format) { return __fscanf(&input, format); }

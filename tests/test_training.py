@@ -111,7 +111,7 @@ def test_a_policy_is_a_function_of_an_environment(trained, make):
 def test_tune_takes_a_suggestion_that_beats_o3():
     from hls_gym.search import tune
 
-    found = tune("kernels-v0/sobel", evaluations=10)
+    found = tune("kernels-v0/sobel", evaluations=100, actions="autophase")
     assert tune("kernels-v0/sobel", evaluations=1, suggestions=[found.passes]).tuned == found.tuned != found.o3
 
 

@@ -9,6 +9,10 @@ import psutil
 import pytest
 from support import COMMAND, busy_workers, is_gone, wait_until
 
+from hls_service.cpu.counting import Assembling
+from hls_service.cpu.targets import X86
+from hls_service.service import Service
+
 LOOP = "volatile int n = 9; int main(void) { int s = 0; for (int i = 0; i < n; i++) s += i; return s; }"
 OVERFLOW = "volatile int big = 2147483647; int main(void) { int x = big; return x + 1 > x; }"
 
@@ -83,3 +87,13 @@ def test_nothing_outlives_a_killed_parent(write, tmp_path, kill):
         parent.send_signal(kill)
     wait_until(lambda: is_gone(worker), seconds=5)
     assert list(scratch.iterdir()) == []
+
+
+def test_a_job_gets_a_new_worker_if_the_idle_one_was_killed():
+    job, before = Assembling("nop", X86), set(psutil.Process().children())
+    with Service() as service:
+        assembled = service.run(job)
+        (worker,) = set(psutil.Process().children()) - before
+        worker.kill()
+        wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE and worker.num_threads() == 1)
+        assert service.run(job) == assembled

@@ -71,6 +71,11 @@ class WorkerProcess:
         self._is_ready = self._is_killed = False
         self.is_alive = True
 
+    @property
+    def has_ended(self) -> bool:
+        """Asks the system, where `is_alive` only says that we have not closed it."""
+        return self._process.poll() is not None
+
     def call(self, request: tuple[Any, ...], timeout: float | None = None) -> Any:
         """Send a request and return its answer. If no proper answer comes, the worker is ended."""
         try:

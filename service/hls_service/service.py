@@ -87,6 +87,11 @@ class Service:
     def run(self, job: Job[Result]) -> Result:
         """Have a worker do something once, however long it takes."""
         with self._lock:
+            # A job is not repeated, so it must not go to a worker that was killed while it waited.
+            for dead in [it for it in self._idle if it.has_ended]:
+                self._idle.remove(dead)
+                del self._workers[dead]
+                dead.close()
             worker = self._take_worker()
         try:
             return worker.call(("run", job))

@@ -57,7 +57,7 @@ class Tuning:
         except EvaluationError as error:
             raise InputError(f"cannot tune a program that -O3 breaks: {error}") from None
         self.o3_seconds = time.monotonic() - start
-        self.max_area, self.max_logic = max_area, max_area * self.o3.area.logic
+        self.max_area = max_area
         self.best = Design(self.o3, O3)
         self.front: Front = (self.best,)
         self.gains = [Gain(0, self.o3.cycles)]
@@ -153,7 +153,8 @@ class Tuning:
         return penalty if penalty > max(1, self.o3.cycles / cost.cycles) else 1
 
     def _fitness(self, cost: Cost) -> Fitness:
-        return penalised_cycles(cost, self.max_logic) * self._clock_penalty(cost), cost.area.logic
+        max_logic = self.max_area * self.o3.area.logic
+        return penalised_cycles(cost, max_logic) * self._clock_penalty(cost), cost.area.logic
 
 
 def evaluate(service: Service, program: Program, candidate: Candidate, timeout: float | None) -> Cost | None:

@@ -1,6 +1,5 @@
 """Rewrites what LegUp 4.0 never saw into plain instructions and calls, so that none of it is free."""
 
-import ctypes
 import re
 from collections.abc import Callable
 from functools import cache
@@ -15,6 +14,7 @@ from hls_service.llvm.analysis import possible_bits
 from hls_service.llvm.builder import Builder, Value
 from hls_service.llvm.ir import BY_VALUE, IR, Kind, Op
 from hls_service.llvm.module import Module, attribute_kind, name_of, parameters, users
+from hls_service.llvm.transforms.editing import set_option
 from hls_service.llvm.walk import walk
 
 _MEMORY_LOOPS = {
@@ -30,7 +30,7 @@ if capi.TOOLCHAIN.version > 19:
     _SCALARISE = "function(scalarizer<load-store>)"
 else:  # the parameter is still an option of the whole process
     _SCALARISE = "function(scalarizer)"
-    capi.ParseCommandLineOptions(2, (ctypes.c_char_p * 2)(b"hls-gym", b"-scalarize-load-store"), None)
+    set_option("scalarize-load-store", "true")
 
 
 def lower(module: Module, link_library: Callable[[Module], None]) -> IR:

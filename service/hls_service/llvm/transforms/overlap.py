@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from hls_service.llvm import capi
-from hls_service.llvm.builder import Builder, Value
+from hls_service.llvm.builder import Builder, Value, c_array
 from hls_service.llvm.ir import BY_VALUE, IR, NO_ALIAS, READ_ONLY, Op, Predicate
 from hls_service.llvm.loops import find_loops
 from hls_service.llvm.module import (
@@ -194,9 +194,7 @@ def _forward(module: Module, block: int, callee: int, arguments: list[int]) -> i
     builder, signature = module.context.builder, capi.GlobalGetValueType(callee)
     capi.PositionBuilderAtEnd(builder, block)
     capi.SetCurrentDebugLocation2(builder, 0)
-    call = capi.BuildCall2(
-        builder, signature, callee, (ctypes.c_int64 * len(arguments))(*arguments), len(arguments), b""
-    )
+    call = capi.BuildCall2(builder, signature, callee, c_array(arguments), len(arguments), b"")
     capi.SetInstructionCallConv(call, capi.GetFunctionCallConv(callee))
     capi.BuildRet(builder, call if capi.TypeIsSized(capi.TypeOf(call)) else 0)
     return call

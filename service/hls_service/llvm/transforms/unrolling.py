@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Container
 
 from hls_service.llvm import capi
+from hls_service.llvm.builder import c_array
 from hls_service.llvm.ir import IR, Op
 from hls_service.llvm.linear import LinearNodes
 from hls_service.llvm.loops import Loop
@@ -105,7 +106,7 @@ def _demand(module: Module, kind: str, factor: int) -> int:
 def _node(module: Module, first: str | int, *others: int) -> int:
     context = module.context.ref
     parts = [capi.MDStringInContext2(context, first.encode(), len(first)) if isinstance(first, str) else first, *others]
-    return capi.MDNodeInContext2(context, (ctypes.c_int64 * len(parts))(*parts), len(parts))
+    return capi.MDNodeInContext2(context, c_array(parts), len(parts))
 
 
 def _kind(module: Module) -> int:
